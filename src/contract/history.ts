@@ -1,0 +1,116 @@
+import { z } from "zod";
+import { limits } from "../core/limits.ts";
+import { count, cwd, dataset, name, time } from "./fields.ts";
+import { defineOperation } from "./operation.ts";
+
+const session = z.object({
+  id: z.string().describe("Waymark's id."),
+  agent: z.string(),
+  sessionId: z.string().describe("The agent's own id."),
+  cwd: z.string().nullable(),
+  project: z.string().optional(),
+  title: z.string().optional(),
+  parent: z.string().optional().describe("Waymark's id of the session that started this one."),
+  startedAt: time.optional(),
+  endedAt: time.optional(),
+  events: count,
+});
+
+const event = z.object({
+  id: z.string(),
+  kind: z.enum(["user", "assistant", "command", "read", "edit", "summary"]),
+  at: time.optional(),
+  speaker: z.string().optional(),
+  text: z.string().optional(),
+  command: z.string().optional(),
+  failed: z.boolean().optional(),
+  outcome: z.enum(["success", "failure", "unknown"]).optional(),
+  exitCode: z.number().optional(),
+  output: z.string().optional(),
+  path: z.string().optional(),
+  replaced: z.string().optional(),
+  state: z.enum(["compacted", "rewound"]).optional(),
+});
+
+export const index = defineOperation({
+  summary: "Read the transcripts that agents have left on this machine.",
+  description: "Returns when all of them are searchable by keyword. Only what is new is read.",
+  access: "write",
+  place: "host",
+  input: z.strictObject({
+    dataset,
+    environment: z
+      .record(z.string(), z.string())
+      .optional()
+      .describe("HOME and the agents' variables as the caller has them, to look there as well."),
+  }),
+  output: z.object({
+    agents: z.array(z.object({ agent: z.string(), sources: count, sessions: count, events: count })),
+    added: z.object({ sessions: count, events: count }),
+    skipped: z.object({ gateway: count, cron: count }).describe("Sessions that are not the owner's."),
+    problems: z.array(z.object({ path: z.string(), message: z.string() })),
+  }),
+});
+
+export const record = defineOperation({
+  summary: "Add a conversation's turns.",
+  description: "Safe to repeat. Send only the new turns or the whole conversation so far.",
+  access: "write",
+  place: "store",
+  input: z.strictObject({
+    dataset,
+    agent: name.describe("The agent that held the conversation."),
+    sessionId: name.describe("The agent's own id for it."),
+    cwd,
+    messages: z
+      .array(
+        z.object({
+          role: z.enum(["user", "assistant", "system", "tool"]),
+          text: z.string(),
+          at: time.optional(),
+          speaker: name.optional(),
+        }),
+      )
+      .max(limits.messagesPerRecord)
+      .describe("The turns, in order. System and tool messages are not stored."),
+    compacted: z
+      .boolean()
+      .optional()
+      .describe("The agent has just dropped the turns so far from its context."),
+  }),
+  output: z.object({
+    id: z.string().describe("Waymark's id of the session."),
+    added: count,
+    forgotten: z.boolean().optional().describe("The session was forgotten, so nothing was stored."),
+  }),
+});
+
+export const sessions = defineOperation({
+  summary: "List sessions, newest first.",
+  access: "read",
+  place: "store",
+  input: z.strictObject({
+    dataset,
+    agent: name.optional().describe("Only this agent's sessions."),
+    limit: z.number().int().min(1).max(1_000_000).default(100).describe("The most sessions to list."),
+  }),
+  output: z.object({ sessions: z.array(session), total: count }),
+});
+
+export const show = defineOperation({
+  summary: "Print a session.",
+  access: "read",
+  place: "store",
+  argument: "id",
+  input: z.strictObject({
+    dataset,
+    id: name.describe("A session's id, the agent's own id for it, or the id of a hit in it."),
+    offset: count.default(0).describe("How many events to skip."),
+    limit: z.number().int().min(1).max(100_000).default(10_000).describe("The most events to print."),
+  }),
+  output: z.object({
+    session,
+    events: z.array(event),
+    next: count.optional().describe("The offset of the next page, if there is one."),
+  }),
+});

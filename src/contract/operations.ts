@@ -1,0 +1,45 @@
+import type { z } from "zod";
+import { index, record, sessions, show } from "./history.ts";
+import { forget, remember } from "./memories.ts";
+import { context, recall } from "./recall.ts";
+import { tool } from "./tools.ts";
+import { doctor, exportPage, improve, status } from "./upkeep.ts";
+
+/** Every operation, once. The CLI, HTTP routes, OpenAPI, agents' tools and the reference all derive from this. */
+export const operations = {
+  recall,
+  remember,
+  index,
+  status,
+  doctor,
+  context,
+  sessions,
+  show,
+  forget,
+  record,
+  improve,
+  export: exportPage,
+  tool,
+};
+
+export type OperationName = keyof typeof operations;
+
+/** What a caller sends. */
+export type Input<Name extends OperationName> = z.input<(typeof operations)[Name]["input"]>;
+
+/** The same after validation, with defaults filled in. */
+export type ValidInput<Name extends OperationName> = z.output<(typeof operations)[Name]["input"]>;
+
+export type Output<Name extends OperationName> = z.output<(typeof operations)[Name]["output"]>;
+
+/** Whatever runs operations: a daemon behind a client, or the runtime itself. */
+export interface Caller {
+  call<Name extends OperationName>(name: Name, input: Input<Name>): Promise<Output<Name>>;
+  close(): Promise<void>;
+}
+
+export const operationNames = Object.keys(operations) as OperationName[];
+
+export function isOperationName(name: string): name is OperationName {
+  return Object.hasOwn(operations, name);
+}

@@ -1,0 +1,72 @@
+import { z } from "zod";
+import { count, dataset, degraded, name } from "./fields.ts";
+import { defineOperation } from "./operation.ts";
+
+const activity = z.object({
+  task: z.enum(["index", "download", "embed", "rescan"]),
+  done: count,
+  total: count,
+  unit: z.enum(["files", "bytes", "passages", "records"]),
+});
+
+export type Activity = z.output<typeof activity>;
+
+const check = z.object({
+  name: z.string(),
+  status: z.enum(["ok", "warning", "error"]),
+  message: z.string(),
+  hint: z.string().optional(),
+});
+
+export type Check = z.output<typeof check>;
+
+export const improve = defineOperation({
+  summary: "Get the embedding model if it is missing, and finish all background work.",
+  description: "Without a network it does what it can, and says in `degraded` what is left.",
+  access: "write",
+  place: "store",
+  input: z.strictObject({
+    dataset,
+    wait: z.boolean().default(true).describe("Wait for the work to finish, not only for the model."),
+  }),
+  output: z.object({ embedded: count, pending: count, degraded }),
+});
+
+export const status = defineOperation({
+  summary: "Show what is stored and what is running.",
+  access: "read",
+  place: "store",
+  input: z.strictObject({ dataset }),
+  output: z.object({
+    version: z.string(),
+    dataset: z.string(),
+    memories: count,
+    sessions: count,
+    events: count,
+    agents: z.array(z.object({ agent: z.string(), sessions: count, events: count })),
+    vectors: z.object({ model: z.string(), embedded: count, pending: count }),
+    activity: z.array(activity),
+    degraded,
+  }),
+});
+
+export const doctor = defineOperation({
+  summary: "Check the store, the model and the transcripts, and say how to mend what is wrong.",
+  access: "read",
+  place: "host",
+  input: z.strictObject({ dataset }),
+  output: z.object({
+    ok: z.boolean().describe("No check found an error."),
+    checks: z.array(check),
+    degraded,
+  }),
+});
+
+export const exportPage = defineOperation({
+  summary: "Write out a dataset as JSON Lines.",
+  description: "Over HTTP it comes in pages: pass each reply's `next` as `after`.",
+  access: "read",
+  place: "store",
+  input: z.strictObject({ dataset, after: name.optional().describe("Where the previous page ended.") }),
+  output: z.object({ records: z.array(z.looseObject({ record: z.string() })), next: z.string().optional() }),
+});

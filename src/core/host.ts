@@ -1,0 +1,27 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+
+export type Env = Readonly<Record<string, string | undefined>>;
+
+/** The user's machine as Waymark sees it. Passed in everywhere, so that nothing reads `process.env` by itself. */
+export interface Host {
+  readonly home: string;
+  readonly env: Env;
+  readonly platform: NodeJS.Platform;
+}
+
+export function currentHost(env: Env = process.env): Host {
+  const home = (process.platform === "win32" ? env.USERPROFILE : env.HOME) || homedir();
+  return { home, env, platform: process.platform };
+}
+
+/** An absolute path from one that a person wrote, where no shell may have expanded `~`. */
+export function expandPath(host: Host, path: string): string {
+  return /^~($|[\\/])/.test(path) ? join(host.home, path.slice(1)) : resolve(path);
+}
+
+/** The folder that a variable names; an empty variable counts as unset. */
+export function pathFromEnv(host: Host, name: string): string | undefined {
+  const value = host.env[name]?.trim();
+  return value ? expandPath(host, value) : undefined;
+}

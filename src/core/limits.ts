@@ -1,0 +1,14 @@
+/** Sizes past which Waymark refuses a request, and the budgets that its replies keep. */
+export const limits = {
+  bodyBytes: 32 * 1024 * 1024,
+  /** Longer speech is stored as its head and tail. */
+  speechChars: 1_000_000,
+  memoryChars: 20_000,
+  /** A prompt may hold a pasted log; only its start and end are searched. */
+  queryChars: 1_000_000,
+  messagesPerRecord: 20_000,
+  nameChars: 512,
+  pathChars: 4096,
+  contextBytes: 1500,
+  toolReplyBytes: 4000,
+} as const;

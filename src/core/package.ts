@@ -1,0 +1,12 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const packageRoot: string = fileURLToPath(new URL("../..", import.meta.url));
+
+export const version: string = JSON.parse(readFileSync(join(packageRoot, "package.json"), "utf8")).version;
+
+/** A compiled entry point, such as `cli/main.js`. Workers and child processes always run compiled code. */
+export function distFile(path: string): string {
+  return join(packageRoot, "dist", path);
+}

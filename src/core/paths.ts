@@ -1,0 +1,36 @@
+import { join } from "node:path";
+import { type Host, pathFromEnv } from "./host.ts";
+
+/** Everything that Waymark keeps under `WAYMARK_HOME`. */
+export interface StatePaths {
+  home: string;
+  settings: string;
+  database: string;
+  daemonFile: string;
+  /** Open only through SQLite, and never delete: either would release or split the lock. */
+  lock: string;
+  log: string;
+}
+
+export function statePaths(host: Host): StatePaths {
+  const home = pathFromEnv(host, "WAYMARK_HOME") ?? join(host.home, ".waymark");
+  return {
+    home,
+    settings: join(home, "settings.json"),
+    database: join(home, "waymark.db"),
+    daemonFile: join(home, "daemon.json"),
+    lock: join(home, "writer.lock"),
+    log: join(home, "daemon.log"),
+  };
+}
+
+export function defaultModelsDir(host: Host): string {
+  return join(cacheDir(host), "waymark", "models");
+}
+
+function cacheDir(host: Host): string {
+  if (host.platform === "darwin") return join(host.home, "Library", "Caches");
+  if (host.platform === "win32")
+    return pathFromEnv(host, "LOCALAPPDATA") ?? join(host.home, "AppData", "Local");
+  return pathFromEnv(host, "XDG_CACHE_HOME") ?? join(host.home, ".cache");
+}

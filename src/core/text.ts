@@ -1,0 +1,47 @@
+/** The first `count` UTF-16 units, without cutting a character in two. */
+export function head(text: string, count: number): string {
+  if (text.length <= count) return text;
+  return text.slice(0, isLowSurrogate(text.charCodeAt(count)) ? count - 1 : count);
+}
+
+/** The last `count` UTF-16 units, without cutting a character in two. */
+export function tail(text: string, count: number): string {
+  if (text.length <= count) return text;
+  const start = text.length - count;
+  return text.slice(isLowSurrogate(text.charCodeAt(start)) ? start + 1 : start);
+}
+
+/** Keeps both ends of a long text, and says that the middle was left out. */
+export function headAndTail(text: string, maxChars: number): string {
+  if (text.length <= maxChars) return text;
+  const gap = "\n[… left out …]\n";
+  const half = Math.floor((maxChars - gap.length) / 2);
+  return head(text, half) + gap + tail(text, half);
+}
+
+/** Cuts to a size in UTF-8, ending with an ellipsis when it cuts. */
+export function fitBytes(text: string, maxBytes: number): string {
+  if (Buffer.byteLength(text) <= maxBytes) return text;
+  const ellipsis = "…";
+  const room = maxBytes - Buffer.byteLength(ellipsis);
+  if (room < 0) return "";
+  const { read } = new TextEncoder().encodeInto(text, new Uint8Array(room));
+  return text.slice(0, read).trimEnd() + ellipsis;
+}
+
+export function oneLine(text: string): string {
+  return text.replace(/\s+/g, " ").trim();
+}
+
+/** Stored text made safe to print: control and direction characters cannot drive a terminal or hide words. */
+export function printable(text: string): string {
+  return text.replace(/\r\n/g, "\n").replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");
+}
+
+export function plural(count: number, noun: string, nouns = `${noun}s`): string {
+  return `${count.toLocaleString("en-US")} ${count === 1 ? noun : nouns}`;
+}
+
+function isLowSurrogate(code: number): boolean {
+  return code >= 0xdc00 && code <= 0xdfff;
+}

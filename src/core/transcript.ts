@@ -1,0 +1,66 @@
+// What a reader emits: the one shape in which history enters Waymark, from disk or through `record`.
+
+export type EventKind = "user" | "assistant" | "command" | "read" | "edit" | "summary";
+
+export type Outcome = "success" | "failure" | "unknown";
+
+/** `compacted`: dropped from the agent's own context. `rewound`: undone by the user. */
+export type EventState = "compacted" | "rewound";
+
+export interface TranscriptEvent {
+  /** `summary` marks a compaction: whatever came before it has left the agent's context. Its text may be empty. */
+  kind: EventKind;
+  /** Epoch milliseconds. */
+  at?: number;
+  /** The agent's id for the tool call. A call that touches several files yields one event each, all with this id. */
+  callId?: string;
+  /** Who spoke, where the format names them. */
+  speaker?: string;
+  /** What was said, or for an edit the text that it wrote. */
+  text?: string;
+  command?: string;
+  path?: string;
+  /** The text that an edit replaced. */
+  replaced?: string;
+  outcome?: Outcome;
+  exitCode?: number;
+  /** The head and tail of a command's output, or the error of a failed read or edit. */
+  output?: string;
+  state?: EventState;
+}
+
+/** The result of a call whose event went out in an earlier batch. A result for an unknown call is ignored. */
+export interface CallResult {
+  callId: string;
+  outcome: Outcome;
+  exitCode?: number;
+  output?: string;
+}
+
+/** Only `owner` sessions are stored. An unknown caller is a `gateway` one. */
+export type Audience = "owner" | "gateway" | "cron";
+
+/** What is known of a session so far. A later batch may add fields; one left out keeps its value. */
+export interface SessionFacts {
+  agent: string;
+  /** The agent's own id for the session. */
+  sessionId: string;
+  audience: Audience;
+  cwd?: string;
+  title?: string;
+  /** The git remote that the agent noted, which names the project after the folder has gone. */
+  gitRemote?: string;
+  profile?: string;
+  parent?: { sessionId: string; relation: "subagent" | "branch" | "continuation" };
+}
+
+export interface SessionBatch {
+  session: SessionFacts;
+  /**
+   * `start` when `events` begins at the session's first event, as on a first read or after a rewrite;
+   * `continued` when it follows the batch before it, in this read or the last.
+   */
+  from: "start" | "continued";
+  events: TranscriptEvent[];
+  results?: CallResult[];
+}

@@ -1,0 +1,14 @@
+// Runs before every test file. Whatever a test forgets to pass, it cannot reach the developer's home:
+// the process keeps only harmless variables and gets an empty HOME of its own.
+import { rmSync } from "node:fs";
+import { afterAll } from "vitest";
+import { cleanEnv, makeTempDir } from "./scratch.ts";
+
+const home = makeTempDir();
+const env = cleanEnv(home);
+for (const name of Object.keys(process.env)) {
+  if (!/^(VITEST|WAYMARK_TEST_|NODE_ENV$)/.test(name)) delete process.env[name];
+}
+Object.assign(process.env, env);
+
+afterAll(() => rmSync(home, { recursive: true, force: true }));

@@ -1,0 +1,25 @@
+import { defineConfig } from "vitest/config";
+
+/** Suites that need more than a clone: `../shared`, the embedding model, Hermes or a package install. */
+const extraSuites = ["shared", "model", "hermes", "package"];
+
+const common = { setupFiles: ["test/helpers/isolate.ts"], hookTimeout: 120_000 };
+
+export default defineConfig({
+  test: {
+    projects: [
+      {
+        test: {
+          ...common,
+          name: "default",
+          include: ["test/**/*.test.ts"],
+          exclude: extraSuites.map((suite) => `test/**/*.${suite}.test.ts`),
+          testTimeout: 60_000,
+        },
+      },
+      ...extraSuites.map((suite) => ({
+        test: { ...common, name: suite, include: [`test/**/*.${suite}.test.ts`], testTimeout: 600_000 },
+      })),
+    ],
+  },
+});
