@@ -1,0 +1,95 @@
+import { hostOperations, routes } from "../contract/daemon.ts";
+import type { Caller, Input, OperationName, Output } from "../contract/operations.ts";
+import { toWaymarkError, WaymarkError } from "../core/errors.ts";
+import type { Host } from "../core/host.ts";
+import { statePaths } from "../core/paths.ts";
+import { loadSettings } from "../core/settings.ts";
+import { ensureDaemon } from "./daemon-control.ts";
+import { NoReply, type Reply, type RequestOptions, resultOf, send } from "./http.ts";
+import { refuseOtherDatabases } from "./mismatch.ts";
+
+export interface CallOptions {
+  /** Stops waiting, and rejects with the signal's reason. The server may still finish the work. */
+  signal?: AbortSignal;
+}
+
+export interface Client extends Caller {
+  call<Name extends OperationName>(
+    name: Name,
+    input: Input<Name>,
+    options?: CallOptions,
+  ): Promise<Output<Name>>;
+}
+
+/** These take as long as the store or the transcripts are large. */
+const longOperations: readonly OperationName[] = ["index", "improve", "forget", "doctor"];
+const replyTimeoutMs = 120_000;
+
+/** Calls the local daemon, which it starts when needed, or the server in the `url` setting. It holds nothing between calls. */
+export function connect(host: Host): Client {
+  return {
+    async call<Name extends OperationName>(name: Name, input: Input<Name>, { signal }: CallOptions = {}) {
+      try {
+        const settings = loadSettings(host);
+        refuseOtherDatabases(settings);
+        const request = {
+          body: JSON.stringify({ ...input, dataset: input.dataset ?? settings.dataset }),
+          timeoutMs: longOperations.includes(name) ? undefined : replyTimeoutMs,
+          signal,
+        };
+        const reply = settings.url
+          ? await callRemote(settings.url, name, { ...request, token: settings.apiKey })
+          : await callLocal(host, name, request);
+        return resultOf(reply) as Output<Name>;
+      } catch (error) {
+        throw signal?.aborted ? signal.reason : toWaymarkError(error);
+      }
+    },
+    async close() {},
+  };
+}
+
+/** Every write is idempotent, so a call that a retiring or killed daemon dropped is sent once more. */
+async function callLocal(host: Host, name: OperationName, request: RequestOptions): Promise<Reply> {
+  for (let last = false; ; last = true) {
+    const { url, token } = await ensureDaemon(host, { signal: request.signal });
+    try {
+      const reply = await send(`${url}${routes.operations}/${name}`, { ...request, token });
+      if (last || !reply.retry) return reply;
+    } catch (error) {
+      if (!(error instanceof NoReply)) throw error;
+      if (last || error.timedOut) {
+        throw unanswered(
+          "The daemon",
+          name,
+          error,
+          `See ${statePaths(host).log}, and run \`waymark doctor\`.`,
+        );
+      }
+    }
+  }
+}
+
+async function callRemote(url: string, name: OperationName, request: RequestOptions): Promise<Reply> {
+  if (hostOperations.includes(name)) {
+    throw new WaymarkError(
+      "unsupported",
+      `${name} reads this machine's files, so a remote server cannot run it.`,
+      {
+        hint: "Run it on the server's machine, or unset WAYMARK_URL and the url setting to use local memory.",
+      },
+    );
+  }
+  try {
+    return await send(`${url}${routes.operations}/${name}`, request);
+  } catch (error) {
+    if (!(error instanceof NoReply)) throw error;
+    const hint = "Check that it is running, and the url setting (`waymark config`).";
+    throw unanswered(`The server at ${new URL(url).origin}`, name, error, hint);
+  }
+}
+
+function unanswered(who: string, name: OperationName, cause: NoReply, hint: string): WaymarkError {
+  const code = cause.timedOut ? "timeout" : "unavailable";
+  return new WaymarkError(code, `${who} did not answer ${name} (${cause.message}).`, { hint, cause });
+}

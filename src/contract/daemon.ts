@@ -1,0 +1,90 @@
+// What a client and the daemon agree on. Every command loads this file, so it must not import zod.
+import { createHash, createHmac } from "node:crypto";
+import { realpathSync } from "node:fs";
+import { join } from "node:path";
+import { codeOf, type ErrorBody } from "../core/errors.ts";
+import { readTextIfPresent } from "../core/files.ts";
+import type { StatePaths } from "../core/paths.ts";
+import type { OperationName } from "./operations.ts";
+
+/** The content of `daemon.json`. */
+export interface DaemonInfo {
+  url: string;
+  token: string;
+  pid: number;
+  version: string;
+  /** The real path of `WAYMARK_HOME`, so that a copied folder is not served by the original's daemon. */
+  home: string;
+  /** Digests of the `startSettings` that it runs with. */
+  settings?: Partial<Record<StartSetting, string>>;
+}
+
+/** The reply to `GET /health`. */
+export interface Health {
+  /** False once the daemon is stopping. */
+  ok: boolean;
+  version: string;
+  /** Whether it stays until it is stopped. */
+  pinned: boolean;
+  proof?: string;
+}
+
+/** What a starting daemon tells the client that spawned it: nothing when it serves or a rival does. */
+export interface StartReport {
+  error?: ErrorBody;
+}
+
+export const routes = {
+  health: "/health",
+  openapi: "/openapi.json",
+  operations: "/v1",
+  pin: "/daemon/pin",
+  stop: "/daemon/stop",
+} as const;
+
+/** The operations whose `place` is `host`, for clients that do not load the schemas. */
+export const hostOperations: readonly OperationName[] = ["index", "doctor"];
+
+/** Settings that a daemon fixes at its start, from the environment of whoever started it. */
+export const startSettings = ["modelsDir", "modelHub"] as const;
+
+export type StartSetting = (typeof startSettings)[number];
+
+/** An address may hold a password, so `daemon.json` keeps only enough to compare. */
+export function settingDigest(value: string): string {
+  return createHash("sha256").update(value).digest("hex").slice(0, 16);
+}
+
+/** Shows that a server knows the token, without either side sending it. */
+export function proofOf(token: string, challenge: string): string {
+  return createHmac("sha256", token).update(challenge).digest("hex");
+}
+
+/**
+ * Held from a daemon's first moment to its last. It tells a daemon that is starting or stopping, which is
+ * worth waiting for, from an embedded process, which holds only the writer's lock.
+ */
+export function daemonLockPath(paths: StatePaths): string {
+  return join(paths.home, "daemon.lock");
+}
+
+/** `undefined` when the file is missing or corrupt, names another machine, or was written for another folder. */
+export function readDaemonInfo(paths: StatePaths): DaemonInfo | undefined {
+  try {
+    const info: Partial<DaemonInfo> | null = JSON.parse(readTextIfPresent(paths.daemonFile) ?? "null");
+    const valid =
+      typeof info?.url === "string" &&
+      /^http:\/\/127\.0\.0\.1:\d+$/.test(info.url) &&
+      URL.canParse(info.url) &&
+      typeof info.token === "string" &&
+      typeof info.version === "string" &&
+      Number.isInteger(info.pid) &&
+      Number(info.pid) > 0 &&
+      typeof info.home === "string" &&
+      info.home === realpathSync.native(paths.home);
+    return valid ? (info as DaemonInfo) : undefined;
+  } catch (error) {
+    if (error instanceof SyntaxError || /^(ENOENT|ENOTDIR)$/.test(codeOf(error) ?? "")) return undefined;
+    throw error;
+  }
+}
