@@ -1,0 +1,101 @@
+import { Argument, type Command } from "commander";
+import { tool } from "../contract/tools.ts";
+import { validate } from "../contract/validate.ts";
+import type { Host } from "../core/host.ts";
+import { datasetFlag, embeddedFlag, jsonFlag } from "./flags.ts";
+import { answer, currentFolder, invocationOf, openCaller } from "./invocation.ts";
+
+// Each action imports what it needs, so that no command pays for another's start-up.
+
+export function addInstallCommands(program: Command, host: Host): void {
+  const wiring = (name: string) =>
+    program
+      .command(name)
+      .addArgument(new Argument("[agent]", "The agent.").choices(["hermes"]).default("hermes"))
+      .option("-y, --yes", "Ask nothing.")
+      .addOption(jsonFlag());
+
+  wiring("install")
+    .summary("Make Waymark an agent's memory, and read the history on this machine.")
+    .description("Make Waymark an agent's memory. It says what it will change and read, and asks first.")
+    .option("--mode <mode>", "How Hermes uses Waymark. Default: provider.")
+    .addOption(embeddedFlag())
+    .action(async (_, flags, command) =>
+      (await import("./install.ts")).runInstall(invocationOf(host, command), flags),
+    );
+
+  wiring("uninstall")
+    .description("Undo install. Your data is kept.")
+    .action(async (_, flags, command) =>
+      (await import("./install.ts")).runUninstall(invocationOf(host, command), flags),
+    );
+}
+
+export function addConfigCommands(program: Command, host: Host): void {
+  const config = program
+    .command("config")
+    .description("Show each setting and where its value comes from.")
+    .addOption(jsonFlag())
+    .action(async (_, command) => (await import("./config.ts")).showConfig(invocationOf(host, command)));
+
+  config
+    .command("set")
+    .description("Save a setting.")
+    .argument("<name>", "The setting.")
+    .argument("<value>", "Its value. Use - to read a secret from standard input.")
+    .addOption(jsonFlag())
+    .action(async (name, value, _, command) =>
+      (await import("./config.ts")).setConfig(invocationOf(host, command), name, value),
+    );
+
+  config
+    .command("unset")
+    .description("Remove a saved setting.")
+    .argument("<name>", "The setting.")
+    .addOption(jsonFlag())
+    .action(async (name, _, command) =>
+      (await import("./config.ts")).unsetConfig(invocationOf(host, command), name),
+    );
+}
+
+export function addServiceCommands(program: Command, host: Host): void {
+  program
+    .command("mcp")
+    .description("Serve the agents' tools over MCP, on standard input and output.")
+    .addOption(datasetFlag())
+    .addOption(embeddedFlag())
+    .action(async (flags, command) => {
+      const parentPid = process.ppid;
+      const { dataset } = validate("mcp", tool.input.pick({ dataset: true }), { dataset: flags.dataset });
+      const { serveMcp } = await import("../mcp/serve.ts");
+      const open = () => openCaller(invocationOf(host, command));
+      await serveMcp({ open, dataset, cwd: currentFolder() }, parentPid);
+    });
+
+  program
+    .command("start")
+    .summary("Start the daemon, and keep it until stop.")
+    .description("Start the daemon, and keep it until stop. Other commands start it by themselves.")
+    .option("--idle", "Let it retire when it is idle and out of work.")
+    .addOption(jsonFlag())
+    .action(async ({ idle }, command) => {
+      const { ensureDaemon } = await import("../client/daemon-control.ts");
+      const { url, pid } = await ensureDaemon(host, { stay: !idle });
+      await answer(
+        invocationOf(host, command),
+        { url, pid },
+        () => `Waymark is running at ${url} (pid ${pid}).`,
+      );
+    });
+
+  program
+    .command("stop")
+    .description("Stop the daemon, and wait until it has gone.")
+    .addOption(jsonFlag())
+    .action(async (_, command) => {
+      const stopped = await (await import("../client/daemon-control.ts")).stopDaemon(host);
+      await answer(invocationOf(host, command), { stopped }, () =>
+        stopped ? "Waymark has stopped." : "Waymark was not running.",
+      );
+    });
+}

@@ -1,0 +1,71 @@
+import type { Command } from "commander";
+import type { Caller, Input, OperationName } from "../contract/operations.ts";
+import { operations } from "../contract/operations.ts";
+import { WaymarkError } from "../core/errors.ts";
+import type { Host } from "../core/host.ts";
+import { loadSettings } from "../core/settings.ts";
+import { type Paint, painter, print, toJson } from "./terminal.ts";
+
+/** One run of a command: the machine, and the flags that every command shares. */
+export interface Invocation {
+  host: Host;
+  json: boolean;
+  embedded: boolean;
+}
+
+export function invocationOf(host: Host, command: Command): Invocation {
+  const { json = false, embedded = false } = command.opts();
+  return { host, json, embedded };
+}
+
+export function usageError(message: string, hint: string): WaymarkError {
+  return new WaymarkError("bad_request", message, { hint });
+}
+
+/** Whether operations run on this machine, where the user's paths mean something. */
+export function isLocal({ host, embedded }: Invocation): boolean {
+  return embedded || loadSettings(host).url === undefined;
+}
+
+/** The working folder, unless it has been deleted from under the shell. */
+export function currentFolder(): string | undefined {
+  try {
+    return process.cwd();
+  } catch {
+    return undefined;
+  }
+}
+
+export async function openCaller({ host, embedded }: Invocation): Promise<Caller> {
+  if (!embedded) return (await import("../client/client.ts")).connect(host);
+  const { dataset } = loadSettings(host);
+  const runtime = await (await import("../runtime/runtime.ts")).openRuntime({ host });
+  return {
+    call<Name extends OperationName>(name: Name, input: Input<Name>) {
+      const takesDataset = "dataset" in operations[name].input.shape;
+      return runtime.call(name, takesDataset ? { ...input, dataset: input.dataset ?? dataset } : input);
+    },
+    close: () => runtime.close(),
+  };
+}
+
+export async function withCaller<T>(
+  invocation: Invocation,
+  work: (caller: Caller) => Promise<T>,
+): Promise<T> {
+  const caller = await openCaller(invocation);
+  try {
+    return await work(caller);
+  } finally {
+    await caller.close();
+  }
+}
+
+/** Prints a reply as it is under `--json`, and otherwise in words. */
+export async function answer(
+  { host, json }: Invocation,
+  reply: unknown,
+  inWords: (paint: Paint) => string | Promise<string>,
+): Promise<void> {
+  await print(json ? toJson(reply) : await inWords(painter(host, process.stdout)));
+}

@@ -1,0 +1,93 @@
+import { win32 } from "node:path";
+import { Command, type ParseOptionsResult } from "commander";
+import type { Operation } from "../contract/operation.ts";
+import { validate } from "../contract/validate.ts";
+import { messageOf } from "../core/errors.ts";
+import { expandPath } from "../core/host.ts";
+import { type Field, fieldsOf } from "./fields.ts";
+import { embeddedFlag, flagsFor, jsonFlag } from "./flags.ts";
+import { currentFolder, type Invocation, isLocal, usageError } from "./invocation.ts";
+import { readStandardInput } from "./read-text.ts";
+import { readValue, type Typed } from "./values.ts";
+
+export type Fields = Record<string, unknown>;
+
+const flagPattern = /^(-h|--[a-z][\w-]*(=\S*)?)$/i;
+
+/** A command derived from an operation's schema. */
+export class OperationCommand extends Command {
+  readonly #operation: Operation;
+  readonly #fields: Field[];
+  readonly #argument: Field | undefined;
+
+  /** `supplied` names the fields that the CLI fills in itself, which get no flag. */
+  constructor(name: string, operation: Operation, supplied: readonly string[] = []) {
+    super(name);
+    this.#operation = operation;
+    this.#fields = fieldsOf(operation).filter((field) => !supplied.includes(field.name));
+    this.#argument = this.#fields.find((field) => field.name === operation.argument);
+    this.summary(operation.summary).description([operation.summary, operation.description].join(" ").trim());
+    if (this.#argument) {
+      const { name, description } = this.#argument;
+      this.argument(`[${name}...]`, `${description} Use - to read it from standard input.`);
+    }
+    for (const field of this.#fields) {
+      for (const flag of flagsFor(field)) this.addOption(field === this.#argument ? flag.hideHelp() : flag);
+    }
+    this.addOption(jsonFlag()).addOption(embeddedFlag());
+  }
+
+  /** "- a list item" and "-rf" are text. Only a word shaped like a flag is taken for a misspelled one. */
+  override parseOptions(argv: string[]): ParseOptionsResult {
+    const { operands, unknown } = super.parseOptions(argv);
+    const end = unknown.includes("--") ? unknown.indexOf("--") : unknown.length;
+    const flags = unknown.slice(0, end).filter((word) => flagPattern.test(word));
+    if (!this.#argument) return { operands, unknown };
+    if (flags.length) return { operands, unknown: flags };
+    return { operands: [...operands, ...unknown.toSpliced(end, 1)], unknown: [] };
+  }
+
+  /** The operation's input, checked here so that a slip starts no daemon. */
+  async readInput(invocation: Invocation): Promise<Fields> {
+    const input: Fields = {};
+    for (const field of this.#fields) {
+      const typed = await this.#typed(field);
+      if (typed !== undefined) input[field.name] = await readValue(invocation.host, field, typed);
+      else if (field.required) {
+        const missing = field === this.#argument ? `its ${field.name}` : field.flag;
+        throw this.#misuse(`waymark ${this.name()} needs ${missing}.`);
+      }
+    }
+    if ("cwd" in this.#operation.input.shape && isLocal(invocation)) input.cwd = this.#cwd(invocation, input);
+    try {
+      validate(this.name(), this.#operation.input, input);
+    } catch (error) {
+      throw this.#misuse(messageOf(error));
+    }
+    return input;
+  }
+
+  async #typed(field: Field): Promise<Typed | undefined> {
+    const flagged: Typed | undefined = this.getOptionValue(field.name);
+    if (field !== this.#argument) return flagged;
+    if (flagged !== undefined && this.args.length) {
+      throw this.#misuse(`The ${field.name} was given both as an argument and as ${field.flag}.`);
+    }
+    const typed = this.args.length ? this.args : flagged;
+    return field.kind === "text" && String(typed) === "-" ? (await readStandardInput()).trim() : typed;
+  }
+
+  /**
+   * What is typed as an argument is said here, so it gets the current folder.
+   * A conversation handed to `record` may have been held anywhere.
+   */
+  #cwd({ host }: Invocation, { cwd }: Fields): string | undefined {
+    if (typeof cwd !== "string") return this.#argument && currentFolder();
+    if (!cwd) return undefined;
+    return win32.isAbsolute(cwd) && !cwd.startsWith("/") ? cwd : expandPath(host, cwd);
+  }
+
+  #misuse(message: string): Error {
+    return usageError(message, `Run \`waymark ${this.name()} --help\`.`);
+  }
+}

@@ -1,0 +1,98 @@
+import { Command, CommanderError } from "commander";
+import type { Operation } from "../contract/operation.ts";
+import { operationNames, operations } from "../contract/operations.ts";
+import type { Host } from "../core/host.ts";
+import { version } from "../core/package.ts";
+import { head, oneLine } from "../core/text.ts";
+import { datasetFlag, embeddedFlag, jsonFlag } from "./flags.ts";
+import { addConfigCommands, addInstallCommands, addServiceCommands } from "./host-commands.ts";
+import { invocationOf, usageError } from "./invocation.ts";
+import { OperationCommand } from "./operation-command.ts";
+import { extras, runOperation } from "./run-operation.ts";
+import { printError } from "./terminal.ts";
+
+const examples = `
+Examples:
+  waymark install hermes
+  waymark recall why did we move to pg-boss
+  waymark remember "Staging deploys from the release branch" --type decision
+  waymark sessions --agent codex --json`;
+
+export function buildProgram(host: Host): Command {
+  const program = new Command("waymark")
+    .description("One local long-term memory for Hermes and your other coding agents.")
+    .version(version, "-V, --version", "Print the version.")
+    .helpOption("-h, --help", "Show this help.")
+    .helpCommand("help [command]", "Show a command's help.")
+    .addHelpText("after", examples)
+    .addOption(datasetFlag())
+    .addOption(jsonFlag())
+    .addOption(embeddedFlag())
+    .enablePositionalOptions()
+    .configureHelp({ subcommandTerm: (command) => command.name() })
+    .configureOutput({ outputError() {} })
+    .hook("preAction", (_, command) => inheritFlags(command));
+
+  program.commandsGroup("Memory:");
+  for (const name of operationNames) {
+    const operation: Operation = operations[name];
+    const command = new OperationCommand(name, operation, extras[name]?.supplied);
+    extras[name]?.extend?.(command);
+    command.action(() => runOperation(invocationOf(host, command), name, command));
+    program.addCommand(command.copyInheritedSettings(program), { hidden: operation.internal });
+  }
+  program.commandsGroup("Setup:");
+  addInstallCommands(program, host);
+  addConfigCommands(program, host);
+  addServiceCommands(program, host);
+  throwOnMisuse(program);
+  return program;
+}
+
+/** Sets the exit code and never calls `process.exit`, which would cut off output that a pipe has yet to take. */
+export async function runProgram(host: Host, args: string[]): Promise<void> {
+  try {
+    await buildProgram(host).parseAsync(args.length ? args : ["--help"], { from: "user" });
+  } catch (error) {
+    if (error instanceof CommanderError) return;
+    process.exitCode = 1;
+    // A usage error comes before the flags are parsed.
+    const flags = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
+    await printError(host, error, flags.includes("--json"));
+  }
+}
+
+/** A flag given before the command counts as given after it, and is refused where it would do nothing. */
+function inheritFlags(command: Command): void {
+  for (let parent = command.parent; parent; parent = parent.parent) {
+    for (const [name, value] of Object.entries(parent.opts())) {
+      if (!command.options.some((option) => option.attributeName() === name)) {
+        throw usageError(`${fullName(command)} does not take --${name}.`, helpHint(command));
+      }
+      command.setOptionValue(name, command.getOptionValue(name) ?? value);
+    }
+  }
+}
+
+/** Commander's own exits become errors: a `CommanderError` after help or the version, and otherwise ours. */
+function throwOnMisuse(command: Command): void {
+  command.exitOverride((error) => {
+    if (error.exitCode === 0) throw error;
+    if (error.code === "commander.help") throw usageError("Name one of the commands.", helpHint(command));
+    const fault = head(oneLine(error.message.replace(/^error: /, "")), 200);
+    const mayBeText = error.code === "commander.unknownOption" && command.registeredArguments[0]?.variadic;
+    throw usageError(
+      fault.charAt(0).toUpperCase() + fault.slice(1) + (/[.)]$/.test(fault) ? "" : "."),
+      helpHint(command) + (mayBeText ? " If it is part of the text, put -- before the text." : ""),
+    );
+  });
+  command.commands.forEach(throwOnMisuse);
+}
+
+function helpHint(command: Command): string {
+  return `Run \`${fullName(command)} --help\`.`;
+}
+
+export function fullName(command: Command): string {
+  return command.parent ? `${fullName(command.parent)} ${command.name()}` : command.name();
+}

@@ -1,0 +1,92 @@
+import type { Output } from "../../contract/operations.ts";
+import { plural } from "../../core/text.ts";
+import type { Paint } from "../terminal.ts";
+import { block, facts, inline, joined, localTime, table } from "./layout.ts";
+
+const problemsShown = 10;
+const titleBytes = 60;
+
+export function renderIndex({ agents, added, skipped, problems }: Output<"index">, paint: Paint): string {
+  const found = agents.filter(({ sources, sessions }) => sources || sessions);
+  const leftOut = joined(
+    [
+      skipped.gateway > 0 && plural(skipped.gateway, "gateway chat"),
+      skipped.cron > 0 && plural(skipped.cron, "cron run"),
+    ],
+    " and ",
+  );
+  const news =
+    added.sessions || added.events
+      ? `Added ${plural(added.sessions, "session")} and ${plural(added.events, "event")}.`
+      : "Nothing new.";
+  const rows = found.map(({ agent, sources, sessions, events }) => [agent, sources, sessions, events]);
+  return joined([
+    found.length
+      ? `${table(paint, ["AGENT", "FILES", "SESSIONS", "EVENTS"], rows)}\n\n${news}`
+      : "No transcripts were found. If an agent keeps them elsewhere, set its variable, such as CODEX_HOME.",
+    leftOut && `Left out ${leftOut}, which may not be your own words.`,
+    problems.length > 0 && paint("yellow", `${plural(problems.length, "problem")}:`),
+    ...problems.slice(0, problemsShown).map(({ path, message }) => `  ${inline(`${path}: ${message}`)}`),
+    problems.length > problemsShown && "  … `waymark index --json` lists them all.",
+  ]);
+}
+
+export function renderRecord({ id, added, forgotten }: Output<"record">): string {
+  if (forgotten) return "That session was forgotten, so nothing was stored.";
+  return `Added ${plural(added, "turn")} to session ${inline(id)}.`;
+}
+
+export function renderSessions({ sessions, total }: Output<"sessions">, paint: Paint): string {
+  if (!sessions.length) return "No sessions. `waymark index` reads the transcripts on this machine.";
+  const rows = sessions.map((session) => [
+    session.id,
+    session.agent,
+    localTime(session.endedAt ?? session.startedAt),
+    session.events,
+    session.project ?? session.cwd ?? "",
+    inline(session.title ?? "", titleBytes),
+  ]);
+  return joined([
+    table(paint, ["ID", "AGENT", "LAST ACTIVE", "EVENTS", "PROJECT", "TITLE"], rows),
+    total > sessions.length &&
+      paint("dim", `The newest ${sessions.length} of ${plural(total, "session")}. Use --limit for more.`),
+  ]);
+}
+
+export function renderShow({ session, events, next }: Output<"show">, paint: Paint): string {
+  const heading = joined([
+    paint("bold", inline(session.title ?? session.sessionId)),
+    paint(
+      "dim",
+      facts(
+        session.agent,
+        localTime(session.startedAt),
+        session.cwd ?? "",
+        plural(session.events, "event"),
+        session.id,
+      ),
+    ),
+  ]);
+  return joined(
+    [
+      heading,
+      ...events.map((event) => renderEvent(event, paint)),
+      next !== undefined && paint("dim", `There is more: add --offset ${next}.`),
+    ],
+    "\n\n",
+  );
+}
+
+function renderEvent(event: Output<"show">["events"][number], paint: Paint): string {
+  const failure = event.failed && (event.exitCode ? `failed with exit code ${event.exitCode}` : "failed");
+  const label = paint(event.kind === "user" ? "cyan" : "bold", facts(event.kind, event.speaker));
+  const details = paint("dim", facts(localTime(event.at), event.state, event.id));
+  return joined([
+    joined([label, failure && paint("red", failure), details], "  "),
+    event.path && `  ${inline(event.path)}`,
+    event.command && block(`$ ${event.command}`),
+    event.replaced && paint("dim", block(event.replaced, "  - ")),
+    event.text && block(event.text, event.kind === "edit" ? "  + " : "  "),
+    event.output && paint("dim", block(event.output, "    ")),
+  ]);
+}

@@ -1,0 +1,33 @@
+import type { OperationName, Output } from "../../contract/operations.ts";
+import { printable } from "../../core/text.ts";
+import type { Paint } from "../terminal.ts";
+import { renderIndex, renderRecord, renderSessions, renderShow } from "./history.ts";
+import { inline } from "./layout.ts";
+import { renderForget, renderRecall } from "./memories.ts";
+import { renderImprove, renderStatus } from "./upkeep.ts";
+
+const renderers: { [Name in OperationName]?: (reply: Output<Name>, paint: Paint) => string } = {
+  recall: renderRecall,
+  remember: ({ id }) => `Remembered as ${inline(id)}.`,
+  index: renderIndex,
+  status: renderStatus,
+  context: ({ text }) => printable(text),
+  sessions: renderSessions,
+  show: renderShow,
+  forget: renderForget,
+  record: renderRecord,
+  improve: renderImprove,
+  tool: ({ text }) => printable(text),
+};
+
+/** A reply in words. An operation with no renderer is shown as YAML. */
+export async function render<Name extends OperationName>(
+  name: Name,
+  reply: Output<Name>,
+  paint: Paint,
+): Promise<string> {
+  const renderer = renderers[name];
+  if (renderer) return renderer(reply, paint);
+  const { stringify } = await import("yaml");
+  return printable(stringify({ ...reply, degraded: undefined })).trimEnd();
+}

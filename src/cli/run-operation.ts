@@ -1,0 +1,55 @@
+import type { Input, OperationName } from "../contract/operations.ts";
+import { answer, type Invocation, isLocal, withCaller } from "./invocation.ts";
+import type { Fields, OperationCommand } from "./operation-command.ts";
+import { withProgress } from "./progress.ts";
+import { render } from "./render/renderers.ts";
+import { warn } from "./terminal.ts";
+
+/** Where the CLI does more for an operation than pass it on. An operation needs no entry. */
+interface Extras {
+  /** Fields that the CLI fills in, which get no flag. */
+  supplied?: string[];
+  supply?(invocation: Invocation): Promise<Fields>;
+  showsProgress?: boolean;
+  /** Adds arguments that only the CLI has. */
+  extend?(command: OperationCommand): void;
+  /** Takes the place of the plain call and its printing. */
+  run?(invocation: Invocation, input: Fields, args: string[]): Promise<void>;
+}
+
+export const extras: Partial<Record<OperationName, Extras>> = {
+  index: {
+    supplied: ["environment"],
+    async supply(invocation) {
+      if (!isLocal(invocation)) return {};
+      return { environment: (await import("./agent-environment.ts")).agentEnvironment(invocation.host) };
+    },
+    showsProgress: true,
+  },
+  improve: { showsProgress: true },
+  doctor: { run: async (invocation, input) => (await import("./doctor.ts")).runDoctor(invocation, input) },
+  export: {
+    supplied: ["after"],
+    extend: (command) =>
+      command.argument("[file]", "Where to write it. Without one, or with -, standard output."),
+    run: async (invocation, input, [file]) =>
+      (await import("./export.ts")).runExport(invocation, input, file),
+  },
+};
+
+export async function runOperation(
+  invocation: Invocation,
+  name: OperationName,
+  command: OperationCommand,
+): Promise<void> {
+  const { supply, showsProgress, run } = extras[name] ?? {};
+  const input = { ...(await command.readInput(invocation)), ...(await supply?.(invocation)) };
+  if (run) return run(invocation, input, command.args);
+  const reply = await withCaller(invocation, (caller) => {
+    const work = caller.call(name, input as Input<OperationName>);
+    return showsProgress ? withProgress(invocation, caller, input.dataset as string | undefined, work) : work;
+  });
+  await answer(invocation, reply, (paint) => render(name, reply, paint));
+  if (invocation.json || !("degraded" in reply)) return;
+  for (const reduced of reply.degraded) await warn(invocation.host, reduced);
+}

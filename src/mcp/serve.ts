@@ -1,0 +1,40 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import { ErrorCode } from "@modelcontextprotocol/sdk/types.js";
+import { limits } from "../core/limits.ts";
+import { clientGone } from "./client-gone.ts";
+import { createToolServer, type McpOptions } from "./server.ts";
+
+/** Long enough to start a daemon and store a last `remember`. */
+const graceMs = 5000;
+
+/** Serves on stdio until the client has gone. Nothing but the protocol is written to stdout. */
+export async function serveMcp(options: McpOptions, parentPid: number): Promise<void> {
+  const { server, finish } = createToolServer(options);
+  const transport = new StdioServerTransport(process.stdin, process.stdout, {
+    maxBufferSize: limits.bodyBytes,
+  });
+  transport.onerror = (error) => void transport.send({ jsonrpc: "2.0", error: refusal(error) });
+  const closed = new Promise<void>((resolve) => {
+    server.onclose = resolve;
+  });
+  const gone = clientGone(parentPid);
+  await server.connect(transport);
+  await Promise.race([gone, closed]);
+
+  setTimeout(() => process.exit(), graceMs).unref();
+  process.stdin.destroy();
+  // A request that came with the end of the input has yet to reach its handler.
+  await nextTurn();
+  await finish();
+}
+
+/** The SDK drops a line that it cannot read without a word, and its errors quote that line. */
+function refusal(error: Error): { code: number; message: string } {
+  if (error instanceof SyntaxError)
+    return { code: ErrorCode.ParseError, message: "That line is not valid JSON." };
+  return {
+    code: ErrorCode.InvalidRequest,
+    message: `Send one JSON-RPC message a line, of at most ${limits.bodyBytes / 2 ** 20} MB.`,
+  };
+}
