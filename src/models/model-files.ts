@@ -140,7 +140,9 @@ function explain(error: unknown, model: EmbeddingModel, file: ModelFile, options
     });
   }
   const byHand = model.files
-    .filter((each) => each === file || !statIfPresent(modelFilePath(model, each, modelsDir)))
+    .filter(
+      (each) => each === file || statIfPresent(modelFilePath(model, each, modelsDir))?.size !== each.bytes,
+    )
     .map((each) => `${fileUrl(model, each, hub)} as ${modelFilePath(model, each, modelsDir)}`);
   const steps = [
     proxyNote(env),

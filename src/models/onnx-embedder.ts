@@ -15,7 +15,9 @@ export interface EmbedderOptions {
 
 /**
  * Inference blocks the calling thread. To use the native runtime in a worker, call
- * `disableOnnxTelemetry` before starting it.
+ * `disableOnnxTelemetry` before starting it, and let the worker await `close` before it is ended:
+ * terminating a worker in the middle of a native run aborts the whole process. `close` waits for one
+ * text of each call in progress, and rejects the calls that had more to do.
  */
 export async function loadEmbedder(model: EmbeddingModel, options: EmbedderOptions): Promise<Embedder> {
   const tokenizerPath = await verifiedPath(model, "tokenizer.json", options.modelsDir);
@@ -41,7 +43,8 @@ export async function loadEmbedder(model: EmbeddingModel, options: EmbedderOptio
   return {
     runtime: onnx.runtime,
     async embed(texts) {
-      // One text a run: the quantised model scales activations over a whole batch, so neighbours would shift a vector.
+      // One text a run. The quantised model scales activations over a whole batch, so neighbours
+      // shift a vector (to a cosine of 0.99 with itself), and batches of eight were no faster.
       const vectors: Float32Array[] = [];
       for (const text of texts) vectors.push(await embedOne(text));
       return vectors;

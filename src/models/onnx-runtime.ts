@@ -69,6 +69,7 @@ function sessionOptions(runtime: RuntimeName, threads: number): InferenceSession
     intraOpNumThreads: threads,
     interOpNumThreads: 1,
     logSeverityLevel: 3,
+    // Spinning threads are no faster on this model, and burn a core for 50 ms after each run.
     extra: { session: { intra_op: { allow_spinning: "0" } } },
   };
 }

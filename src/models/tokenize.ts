@@ -1,7 +1,10 @@
 import { Tokenizer } from "@huggingface/tokenizers";
 import { head } from "../core/text.ts";
 
-/** Prose has about four characters to a token; the rest is room for indentation. */
+/**
+ * Bounds the tokeniser's time, which grows with the cube of a word's length. Prose has about four
+ * characters to a token; the rest is room for indentation.
+ */
 const maxCharsPerToken = 16;
 
 /** Gives a text's token ids: at most `maxTokens`, with the closing marker kept when the text is cut. */
