@@ -1,0 +1,121 @@
+/// <reference lib="es2024.string" />
+import { hermesUserText } from "./hermes-turns.ts";
+import { runsWaymark, stripInjected } from "./injected.ts";
+import { limits } from "./limits.ts";
+import { redact } from "./redact/redact.ts";
+import { headAndTail, oneLine } from "./text.ts";
+import type { CallResult, SessionBatch, SessionFacts, TranscriptEvent } from "./transcript.ts";
+
+/** Longer text is kept as its head and tail. */
+export const keptChars = { output: 2048, failureOutput: 4096, edit: 32_768, command: 16_384 } as const;
+
+/** How much more than is kept of each end of a long text is searched for secrets. */
+const marginChars = 4096;
+
+/** Colour and cursor sequences, titles and links, character sets, then any other control character but tab and newline. */
+const controls =
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is being removed
+  /\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-B]|[=>78M])|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]/g;
+
+/**
+ * The one step between any source of history and the store, so that a turn that comes both from disk and
+ * through `record` ends as the same text. Cleaning a clean batch changes nothing.
+ */
+export function cleanBatch(batch: SessionBatch): SessionBatch {
+  const ownCalls = new Set<string | undefined>();
+  const events: TranscriptEvent[] = [];
+  for (const raw of batch.events) {
+    const event = cleanEvent(raw, batch.session.agent);
+    if (event.command && runsWaymark(plain(raw.command ?? ""))) ownCalls.add(event.callId);
+    else if (hasContent(event)) events.push(event);
+  }
+  const results = batch.results?.filter(({ callId }) => !ownCalls.has(callId)).map(cleanResult);
+  return defined({ session: cleanFacts(batch.session), from: batch.from, events, results });
+}
+
+function hasContent({ kind, text, command, path }: TranscriptEvent): boolean {
+  if (kind === "user" || kind === "assistant") return Boolean(text);
+  return kind === "summary" || Boolean(kind === "command" ? command : path);
+}
+
+function cleanFacts(facts: SessionFacts): SessionFacts {
+  return defined({
+    ...facts,
+    cwd: prose(facts.cwd, limits.pathChars),
+    title: label(facts.title),
+    gitRemote: prose(facts.gitRemote, limits.pathChars),
+    profile: label(facts.profile),
+  });
+}
+
+function cleanEvent(event: TranscriptEvent, agent: string): TranscriptEvent {
+  const { kind, text } = event;
+  const said = text && kind === "user" && agent === "hermes" ? hermesUserText(plain(text)) : text;
+  return defined({
+    ...event,
+    speaker: label(event.speaker),
+    text: kind === "edit" ? code(text) : prose(said, limits.speechChars),
+    command: prose(event.command, keptChars.command),
+    path: prose(event.path, limits.pathChars),
+    replaced: code(event.replaced),
+    output: output(event),
+  });
+}
+
+function cleanResult(result: CallResult): CallResult {
+  return defined({ ...result, output: output(result) });
+}
+
+function output(call: Pick<TranscriptEvent, "output" | "outcome">): string | undefined {
+  return prose(call.output, call.outcome === "failure" ? keptChars.failureOutput : keptChars.output);
+}
+
+function label(text: string | undefined): string | undefined {
+  const cleaned = prose(text, limits.nameChars);
+  return cleaned && prose(oneLine(cleaned), limits.nameChars);
+}
+
+function prose(text: string | undefined, maxChars: number): string | undefined {
+  return (text && cleanText(text, maxChars, (whole) => plain(whole).trim())) || undefined;
+}
+
+/** Edits keep their outer white space: replaced text is only of use with its indentation. */
+function code(text: string | undefined): string | undefined {
+  return (text && cleanText(text, keptChars.edit, plain)) || undefined;
+}
+
+function cleanText(raw: string, maxChars: number, tidy: (text: string) => string): string {
+  let text = redactEnds(tidy(raw), maxChars);
+  // A cut can leave what a later cleaning would change, such as half of a redaction mark.
+  for (let room = maxChars; text.length > maxChars; room = Math.floor(room * 0.9)) {
+    text = redact(tidy(headAndTail(text, room)));
+  }
+  return text;
+}
+
+function plain(text: string): string {
+  return stripInjected(
+    text
+      .toWellFormed()
+      .replace(controls, "")
+      .replace(/\r+\n?/g, "\n"),
+  );
+}
+
+/** Redacts a text of which only the ends will be kept, leaving out the middle first where that cannot split a secret. */
+function redactEnds(text: string, maxChars: number): string {
+  const reach = maxChars / 2 + marginChars;
+  const headEnd = text.indexOf("\n", reach);
+  const tailStart = text.lastIndexOf("\n", text.length - reach);
+  // Cuts fall between lines, and only armoured keys run over many of those.
+  if (headEnd < 0 || tailStart <= headEnd || text.includes("PRIVATE KEY")) return redact(text);
+  const ends = [text.slice(0, headEnd), text.slice(tailStart)].map((end) => redact(end));
+  // Redaction shortens text, which could bring a cut edge into what is kept.
+  return ends.every((end) => end.length > reach - marginChars / 2) ? ends.join("") : redact(text);
+}
+
+function defined<T extends object>(fields: T): T {
+  const kept = {} as T;
+  for (const key in fields) if (fields[key] !== undefined) kept[key] = fields[key];
+  return kept;
+}
