@@ -1,9 +1,36 @@
+import { findInCommands } from "./commands.ts";
+import { findByKeyword } from "./keywords.ts";
+import { findPrivateKeys } from "./private-keys.ts";
+import { marker } from "./span.ts";
+import { findInUrls } from "./urls.ts";
+import { findVendorTokens } from "./vendors.ts";
+
 /** Raised whenever the rules improve, so that stored history is scanned again. */
-export const redactionVersion: number = 1;
+export const redactionVersion: number = 2;
+
+const finders = [findPrivateKeys, findVendorTokens, findInUrls, findInCommands, findByKeyword];
+
+/** Removing one secret can uncover its neighbour. The cap keeps a crafted chain of them linear. */
+const maxPasses = 8;
 
 /** Replaces the value of each secret with `[redacted]`, keeping the words around it. */
 export function redact(text: string): string {
-  return text
-    .replace(/\b(?:sk-|gh[pousr]_|xox[abp]-)[\w-]{20,}/g, "[redacted]")
-    .replace(/((?:PASSWORD|TOKEN|SECRET|API_KEY)=)[^\s$]\S*/g, "$1[redacted]");
+  let current = text;
+  for (let pass = 0; pass < maxPasses; pass++) {
+    const next = redactOnce(current);
+    if (next === current) break;
+    current = next;
+  }
+  return current;
+}
+
+function redactOnce(text: string): string {
+  const spans = finders.flatMap((find) => find(text)).sort((a, b) => a.start - b.start);
+  let result = "";
+  let position = 0;
+  for (const { start, end } of spans) {
+    if (start >= position) result += text.slice(position, start) + marker;
+    position = Math.max(position, end);
+  }
+  return result + text.slice(position);
 }

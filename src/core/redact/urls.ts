@@ -1,0 +1,31 @@
+import { isHarmless, looksRandom } from "./judge.ts";
+import { matchAt, type Span, scan } from "./span.ts";
+
+const trigger =
+  /:\\?\/\\?\/|[?&;](?:sig|signature|x-(?:amz|goog)-signature|code|key|jwt|sid|session(?:_?id)?)=|@tcp\(/gi;
+
+/** People leave `@`, `/`, `#` and `?` unescaped in passwords, so this runs to the authority's last `@`. */
+const password =
+  /[^\s:/"'`<>[]{0,100}:(?!\d{1,5}(?:[/?#,;]|\\\/))((?:(?!:\/\/)[^\s"`]){1,1500}?)@(?=[\w[${<%/])(?![^\s/?"'`,;]{0,100}@)/dy;
+const tokenAsUser = /([\w.~%+=-]{16,400})(?::(?:x-oauth-basic)?)?@/dy;
+const webhook =
+  /(?:hooks\.slack\.com\/(?:services|workflows|triggers)|(?:\w{1,8}\.)?discord(?:app)?\.com\/api\/(?:v\d+\/)?webhooks|hooks\.zapier\.com\/hooks\/catch|[\w-]{1,60}\.webhook\.office\.com\/webhookb2)\/([\w/@-]{12,})/dy;
+const parameter = /([\w%+/=.~-]{16,})/dy;
+/** Go's MySQL driver writes `user:password@tcp(host)`, with no scheme. */
+const beforeAddress = /(?<=\w:([^\s:"'`]{1,100}))/dy;
+
+/** Passwords, webhook paths and signatures in URLs. Parameters such as `token` are found by name. */
+export function findInUrls(text: string): Span[] {
+  const capture = (pattern: RegExp, position: number, isSecret = (_value: string) => true) => {
+    const range = matchAt(pattern, text, position)?.indices?.[1];
+    if (!range) return undefined;
+    const [start, end] = range;
+    const value = text.slice(start, Math.min(end, start + 160));
+    return isSecret(value) && !isHarmless(value) ? { start, end } : undefined;
+  };
+  return scan(text, trigger, (start, end) => {
+    if (text[start] === "@") return capture(beforeAddress, start);
+    if (text[start] !== ":") return capture(parameter, end);
+    return capture(tokenAsUser, end, looksRandom) ?? capture(password, end) ?? capture(webhook, end);
+  });
+}
