@@ -1,0 +1,123 @@
+"""Finds or starts the daemon, and calls its operations."""
+
+import hmac
+import os
+import re
+import secrets
+import subprocess
+import threading
+import time
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from .errors import WaymarkError, error_in
+from .settings import Settings, load_settings, plugin_version, read_json
+from .transport import exchange, in_background, is_loopback, parse_json, time_left, wait_for
+
+HEALTH_TIMEOUT_S = 1.0
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    token: str | None = field(repr=False)
+    version: str = ""
+
+
+class Client:
+    """Reads the settings and checks the daemon for every call: either can change during a long chat."""
+
+    def __init__(self, hermes_home: str | None = None) -> None:
+        self._hermes_home = hermes_home
+        self._lock = threading.Lock()
+        self._starting: Future[Server] | None = None
+        #: The daemon that `waymark start` last vouched for, whatever its version.
+        self._accepted: Server | None = None
+
+    def call(self, operation: str, body: dict[str, Any], timeout_s: float) -> dict[str, Any]:
+        """Returns or raises WaymarkError within the timeout, which covers starting the daemon."""
+        deadline = time.monotonic() + timeout_s
+
+        def work() -> dict[str, Any]:
+            settings = self.settings()
+            server = self._connect(settings, deadline)
+            fields = {**body, "dataset": settings.dataset}
+            given = {name: value for name, value in fields.items() if value is not None}
+            return exchange(f"{server.url}/v1/{operation}", time_left(deadline), given, server.token)
+
+        # A socket's timeout bounds each read, not their sum, and not a DNS lookup.
+        return wait_for(in_background(work), deadline)
+
+    def warm_up(self, timeout_s: float) -> None:
+        """Starts the daemon if need be, without waiting. The next call reports any failure."""
+        in_background(lambda: self._connect(self.settings(), time.monotonic() + timeout_s))
+
+    def settings(self) -> Settings:
+        return load_settings(self._hermes_home)
+
+    def _connect(self, settings: Settings, deadline: float) -> Server:
+        if settings.url:
+            return Server(settings.url, settings.api_key)
+        daemon = _live_daemon(settings.home)
+        if daemon and (daemon == self._accepted or _is_suitable(daemon, settings)):
+            return daemon
+        with self._lock:
+            if self._starting is None or self._starting.done():
+                self._starting = in_background(lambda: _start_daemon(settings))
+            starting = self._starting
+        self._accepted = wait_for(starting, deadline)
+        return self._accepted
+
+
+def _is_suitable(daemon: Server, settings: Settings) -> bool:
+    # Only the CLI can tell whether a daemon serves the database that is named.
+    return not settings.names_database and _release(daemon.version) >= _release(plugin_version())
+
+
+def _release(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)[:3]]
+
+
+def _live_daemon(home: Path) -> Server | None:
+    """The daemon in daemon.json, once it proves that it holds the token: another program may have its port."""
+    try:
+        found = read_json(home / "daemon.json")
+        url, token = str(found["url"]), str(found["token"])
+        # A copied WAYMARK_HOME still names the daemon of the original.
+        if not is_loopback(url) or not home.samefile(str(found["home"])):
+            return None
+        challenge = secrets.token_hex(16)
+        health = exchange(f"{url}/health?challenge={challenge}", HEALTH_TIMEOUT_S)
+        proof = hmac.new(token.encode(), challenge.encode(), "sha256").hexdigest()
+        if hmac.compare_digest(str(health["proof"]).encode(), proof.encode()):
+            return Server(url, token, str(found["version"]))
+    except (OSError, ValueError, KeyError, WaymarkError):
+        pass
+    return None
+
+
+def _start_daemon(settings: Settings) -> Server:
+    """Waits for `waymark start` however long it takes, so that the child is always reaped."""
+    if not settings.command:
+        raise WaymarkError("The Waymark program has moved or gone.", "Run `waymark install hermes` again.")
+    try:
+        result = subprocess.run(
+            [*settings.command, "start", "--idle", "--json"],
+            env={**os.environ, "WAYMARK_HOME": str(settings.home)},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            # Out of reach of a Ctrl-C meant for Hermes.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            check=False,
+        )
+    except OSError as error:
+        raise WaymarkError(f"{settings.command[0]} cannot be run: {error.strerror}.") from None
+    if result.returncode != 0:
+        raise error_in(parse_json(result.stdout), f"`waymark start` exited with {result.returncode}.")
+    daemon = _live_daemon(settings.home)
+    if daemon is None:
+        raise WaymarkError("Waymark's daemon does not answer.")
+    return daemon

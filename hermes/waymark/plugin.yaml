@@ -1,0 +1,3 @@
+name: waymark
+version: 0.1.0
+description: One local long-term memory, shared with the other coding agents on this machine.
