@@ -28,8 +28,11 @@ export class OperationCommand extends Command {
     this.#argument = this.#fields.find((field) => field.name === operation.argument);
     this.summary(operation.summary).description([operation.summary, operation.description].join(" ").trim());
     if (this.#argument) {
-      const { name, description } = this.#argument;
-      this.argument(`[${name}...]`, `${description} Use - to read it from standard input.`);
+      const { name, description, kind } = this.#argument;
+      this.argument(
+        `[${name}...]`,
+        description + (kind === "list" ? "" : " Use - to read it from standard input."),
+      );
     }
     for (const field of this.#fields) {
       for (const flag of flagsFor(field)) this.addOption(field === this.#argument ? flag.hideHelp() : flag);
@@ -51,8 +54,8 @@ export class OperationCommand extends Command {
   async readInput(invocation: Invocation): Promise<Fields> {
     const input: Fields = {};
     for (const field of this.#fields) {
-      const typed = await this.#typed(field);
-      if (typed !== undefined) input[field.name] = await readValue(invocation.host, field, typed);
+      const value = await this.#value(invocation, field);
+      if (value !== undefined) input[field.name] = value;
       else if (field.required) {
         const missing = field === this.#argument ? `its ${field.name}` : field.flag;
         throw this.#misuse(`waymark ${this.name()} needs ${missing}.`);
@@ -67,14 +70,19 @@ export class OperationCommand extends Command {
     return input;
   }
 
-  async #typed(field: Field): Promise<Typed | undefined> {
-    const flagged: Typed | undefined = this.getOptionValue(field.name);
-    if (field !== this.#argument) return flagged;
-    if (flagged !== undefined && this.args.length) {
-      throw this.#misuse(`The ${field.name} was given both as an argument and as ${field.flag}.`);
+  async #value({ host }: Invocation, field: Field): Promise<unknown> {
+    let typed: Typed | undefined = this.getOptionValue(field.name);
+    if (field === this.#argument && this.args.length) {
+      if (typed !== undefined) {
+        throw this.#misuse(`The ${field.name} was given both as an argument and as ${field.flag}.`);
+      }
+      // The shell has split these already, and a path may hold a comma.
+      if (field.kind === "list") return this.args;
+      typed = this.args.join(" ");
     }
-    const typed = this.args.length ? this.args : flagged;
-    return field.kind === "text" && String(typed) === "-" ? (await readStandardInput()).trim() : typed;
+    if (field === this.#argument && field.kind === "text" && typed === "-")
+      return (await readStandardInput()).trim();
+    return typed === undefined ? undefined : readValue(host, field, typed);
   }
 
   /**

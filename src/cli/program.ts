@@ -23,7 +23,6 @@ export function buildProgram(host: Host): Command {
     .description("One local long-term memory for Hermes and your other coding agents.")
     .version(version, "-V, --version", "Print the version.")
     .helpOption("-h, --help", "Show this help.")
-    .helpCommand("help [command]", "Show a command's help.")
     .addHelpText("after", examples)
     .addOption(datasetFlag())
     .addOption(jsonFlag())
@@ -45,6 +44,7 @@ export function buildProgram(host: Host): Command {
   addInstallCommands(program, host);
   addConfigCommands(program, host);
   addServiceCommands(program, host);
+  program.helpCommand("help [command]", "Show a command's help.");
   throwOnMisuse(program);
   return program;
 }
@@ -82,7 +82,7 @@ function throwOnMisuse(command: Command): void {
     const fault = head(oneLine(error.message.replace(/^error: /, "")), 200);
     const mayBeText = error.code === "commander.unknownOption" && command.registeredArguments[0]?.variadic;
     throw usageError(
-      fault.charAt(0).toUpperCase() + fault.slice(1) + (/[.)]$/.test(fault) ? "" : "."),
+      fault.charAt(0).toUpperCase() + fault.slice(1) + (/[.?]\)?$/.test(fault) ? "" : "."),
       helpHint(command) + (mayBeText ? " If it is part of the text, put -- before the text." : ""),
     );
   });

@@ -43,7 +43,7 @@ function jsonSource(host: Host, text: string): Promise<string> | string {
 }
 
 /** An array may also come as JSON Lines, as one item, or inside the object that HTTP would take. */
-export function parseJson(field: Field, text: string): unknown {
+function parseJson(field: Field, text: string): unknown {
   const whole = tryJson(text.trim());
   if (field.kind !== "json-array") return whole ?? refuse(field, "is not valid JSON");
   if (Array.isArray(whole)) return whole;

@@ -1,0 +1,59 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, it } from "vitest";
+import { filesUnder } from "../helpers/scratch.ts";
+import { writeClaudeSession } from "./claude-transcript.ts";
+import { localMachine, remoteMachine } from "./mock-server.ts";
+
+const original = "# mine\nmemory:\n  provider: honcho\n";
+
+async function hermesUser(folder) {
+  const machine = await localMachine();
+  writeClaudeSession(machine, "The job queue is pg-boss.", folder);
+  return { ...machine, config: machine.write(".hermes/config.yaml", original) };
+}
+
+it("says what it would do, and without a terminal or --yes changes nothing", async () => {
+  const { cli, home, config } = await hermesUser();
+  const before = filesUnder(home);
+  const { code, stdout, stderr } = await cli(["install"], { input: "y\n" });
+  for (const said of [config, "replaces honcho", join(home, ".claude"), "23 MB", "goes to the model"]) {
+    expect(stdout).toContain(said);
+  }
+  expect([code, stderr]).toEqual([1, expect.stringContaining("--yes")]);
+  expect([filesUnder(home), readFileSync(config, "utf8")]).toEqual([before, original]);
+});
+
+it("wires and indexes with no model to be had, and uninstalls without losing data", async () => {
+  const { cli, json, config, waymarkHome } = await hermesUser();
+  const installed = await cli(["install", "hermes", "--mode", "provider", "--yes"]);
+  expect(installed).toMatchObject({ code: 0, stderr: expect.stringContaining("waymark improve") });
+  expect(installed.stdout).toMatch(/claude\S* +1 +1 +1\n[\s\S]*Try next/);
+  expect(readFileSync(config, "utf8")).toContain("provider: waymark");
+
+  expect((await cli(["uninstall"])).code).toBe(1);
+  expect((await cli(["uninstall", "hermes", "--yes"])).stdout).toContain(`kept in ${waymarkHome}`);
+  expect(readFileSync(config, "utf8")).toBe(original);
+  expect((await json(["recall", "job queue"])).hits).toHaveLength(1);
+  expect(await json(["uninstall"])).toMatchObject({ changes: [], data: waymarkHome });
+});
+
+it("prints one JSON reply, and saves the variables that a service would lack", async () => {
+  const { json, home, waymarkHome } = await hermesUser("moved");
+  const env = { CLAUDE_CONFIG_DIR: "moved", WAYMARK_MODELS: "~/models" };
+  expect(await json(["install", "--yes"], { env })).toMatchObject({
+    replacesProvider: "honcho",
+    index: { added: { sessions: 1 } },
+  });
+  expect(JSON.parse(readFileSync(join(waymarkHome, "settings.json"), "utf8"))).toEqual({
+    agentVariables: { CLAUDE_CONFIG_DIR: join(home, "moved") },
+    modelsDir: join(home, "models"),
+  });
+  expect(await json(["install", "--yes"])).toMatchObject({ changes: [], index: { added: { sessions: 0 } } });
+});
+
+it("reads nothing when the memory is on another machine", async () => {
+  const { json, calls } = await remoteMachine();
+  expect(await json(["install", "--yes"])).toMatchObject({ reads: [], changes: expect.any(Array) });
+  expect(calls).toEqual([]);
+});

@@ -1,0 +1,72 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { checkNode } from "../../src/cli/doctor.ts";
+import { writeClaudeSession } from "./claude-transcript.ts";
+import { localMachine } from "./mock-server.ts";
+
+it("starts and stops the daemon, and keeps its token to itself", async () => {
+  const { json, waymarkHome } = await localMachine();
+  const started = await json(["start"]);
+  const { url, pid } = JSON.parse(readFileSync(join(waymarkHome, "daemon.json"), "utf8"));
+  expect(started).toEqual({ url, pid });
+  expect(await json(["stop"])).toEqual({ stopped: true });
+  expect(await json(["stop"])).toEqual({ stopped: false });
+});
+
+it("indexes where the caller's variables point, though the daemon lacks them", async () => {
+  const machine = await localMachine();
+  writeClaudeSession(machine, "The job queue is pg-boss.", "elsewhere");
+  await machine.json(["start"]);
+  const indexed = await machine.cli(["index"], { env: { CLAUDE_CONFIG_DIR: "elsewhere" } });
+  expect(indexed.stdout).toContain("Added 1 session");
+  const [hit] = (await machine.json(["recall", "-job", "AND", '"queue*'])).hits;
+  expect((await machine.cli(["show", hit.id])).stdout).toContain("  The job queue is pg-boss.");
+  expect((await machine.cli(["forget", hit.id, "--dry-run"])).stdout).toContain("Nothing was erased");
+  expect((await machine.cli(["status"])).stdout).toContain("0 memories, 1 session, 1 event");
+});
+
+it("works embedded, in the dataset from the settings, with no daemon", async () => {
+  const { json, waymarkHome } = await localMachine({ WAYMARK_DATASET: "work" });
+  const { id } = await json(["--embedded", "remember", "Deploys are on Tuesdays."]);
+  expect((await json(["recall", "deploys", "--dataset", "work", "--embedded"])).hits).toMatchObject([{ id }]);
+  expect((await json(["recall", "deploys", "--dataset", "shared", "--embedded"])).hits).toEqual([]);
+  expect(existsSync(join(waymarkHome, "daemon.json"))).toBe(false);
+});
+
+describe("doctor", () => {
+  const statusOf = (report, name) => report.checks.find((check) => check.name === name)?.status;
+
+  it("succeeds when there are only warnings", async () => {
+    const { json, write } = await localMachine();
+    write(".waymark/settings.json", '{"wach": true}');
+    const report = await json(["doctor"]);
+    expect([report.ok, statusOf(report, "settings"), statusOf(report, "node")]).toEqual([
+      true,
+      "warning",
+      "ok",
+    ]);
+    expect(report.degraded).not.toEqual([]);
+  });
+
+  it.each([
+    ["settings.json", "settings"],
+    ["waymark.db", "daemon"],
+  ])("still reports when %s cannot be opened", async (file, name) => {
+    const { cli, write } = await localMachine();
+    write(`.waymark/${file}`, "not what it should be ".repeat(100));
+    const { code, stdout } = await cli(["doctor", "--json"]);
+    const report = JSON.parse(stdout);
+    expect([code, report.ok, statusOf(report, name), statusOf(report, "node")]).toEqual([
+      1,
+      false,
+      "error",
+      "ok",
+    ]);
+  });
+
+  it("knows which Node is too old", () => {
+    const statuses = ["18.20.0", "20.9.0", "20.19.0", "24.1.0"].map((version) => checkNode(version).status);
+    expect(statuses).toEqual(["error", "error", "ok", "ok"]);
+  });
+});
