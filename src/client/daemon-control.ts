@@ -102,8 +102,8 @@ async function* observe(
     signal?.throwIfAborted();
     const info = readDaemonInfo(paths);
     const health = info && (await probe(info));
-    if (!info || health) heard = performance.now();
     yield { info, health };
+    if (!info || health) heard = performance.now();
     // A long wait means a busy machine, which many clients polling briskly would slow further.
     await sleep(Math.min(pollMs + (performance.now() - began) / 30, 200));
   }

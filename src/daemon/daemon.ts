@@ -1,0 +1,104 @@
+import { randomBytes } from "node:crypto";
+import { realpathSync, rmSync } from "node:fs";
+import { type DaemonInfo, readDaemonInfo, settingDigest, startSettings } from "../contract/daemon.ts";
+import { writeFileAtomic } from "../core/files.ts";
+import type { Host } from "../core/host.ts";
+import type { Log } from "../core/log.ts";
+import { version } from "../core/package.ts";
+import { statePaths } from "../core/paths.ts";
+import { loadSettings, withAgentVariables } from "../core/settings.ts";
+import type { FileLock } from "../core/sqlite.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import { faultFields } from "./log-file.ts";
+import { Requests, within } from "./requests.ts";
+import { listen } from "./server.ts";
+import { type Watched, Watcher } from "./watcher.ts";
+
+export interface DaemonOptions {
+  host: Host;
+  /** The daemon closes the runtime and releases the lock when it stops. */
+  runtime: Runtime;
+  lock: FileLock;
+  readers: readonly Watched[];
+  log: Log;
+}
+
+export interface Daemon {
+  /** Resolves when nothing is left for the process to do but exit. */
+  readonly ended: Promise<void>;
+  stop(reason: string): Promise<void>;
+}
+
+const tickMs = 1000;
+const graceMs = 3000;
+/** Acknowledged writes are on disk already, so a runtime that will not close can be left. */
+const closeMs = 8000;
+
+/** Serves a runtime, announces it in `daemon.json`, and watches the transcripts, until it is stopped or retires. */
+export async function startDaemon({ host, runtime, lock, readers, log }: DaemonOptions): Promise<Daemon> {
+  const paths = statePaths(host);
+  let settings = loadSettings(host);
+  const token = randomBytes(32).toString("hex");
+  const state = { pinned: false };
+  const requests = new Requests();
+  const watcher = new Watcher({ readers, log, onChange: () => runtime.indexSoon() });
+  const server = await listen({ caller: runtime, token, requests, log, state, stop: () => stop("asked") });
+
+  const info: DaemonInfo = {
+    url: server.url,
+    token,
+    pid: process.pid,
+    version,
+    home: realpathSync.native(paths.home),
+    settings: Object.fromEntries(startSettings.map((name) => [name, settingDigest(settings[name])])),
+  };
+  writeFileAtomic(paths.daemonFile, `${JSON.stringify(info, null, 2)}\n`);
+  log("started", { pid: process.pid, version });
+
+  const isAnnounced = () => readDaemonInfo(paths)?.token === token;
+  const watch = () => watcher.follow(settings.watch ? withAgentVariables(host, settings) : undefined);
+  const ticker = setInterval(tick, tickMs);
+  setImmediate(watch);
+
+  function tick(): void {
+    try {
+      if (!isAnnounced()) return void stop("unannounced");
+      settings = loadSettings(host);
+    } catch {
+      // A file that cannot be read just now, or is half edited, changes nothing.
+    }
+    const idle = requests.idleMs >= settings.idleMinutes * 60_000 && !runtime.busy();
+    if (idle && !state.pinned) void stop("idle");
+    else watch();
+  }
+
+  let stopping: Promise<void> | undefined;
+  let end: () => void;
+  const ended = new Promise<void>((resolve) => {
+    end = resolve;
+  });
+
+  function stop(reason: string): Promise<void> {
+    if (!stopping) {
+      log("stopping", { reason });
+      stopping = release().catch((error) => log("stop_failed", faultFields(error)));
+      // The server outlasts the rest, to answer whoever asked for the stop.
+      void stopping.then(() => server.close()).then(end);
+    }
+    return stopping;
+  }
+
+  async function release(): Promise<void> {
+    clearInterval(ticker);
+    watcher.close();
+    await requests.close(graceMs);
+    try {
+      await within(closeMs, runtime.close());
+    } finally {
+      if (isAnnounced()) rmSync(paths.daemonFile, { force: true });
+      lock.release();
+    }
+  }
+
+  return { ended, stop };
+}

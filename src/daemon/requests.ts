@@ -1,0 +1,56 @@
+import { WaymarkError } from "../core/errors.ts";
+
+/** Refused before any work began, so the caller may send it to the next daemon. */
+export class Stopping extends WaymarkError {
+  constructor() {
+    super("unavailable", "The daemon is stopping.", { hint: "Start it again, and repeat the request." });
+  }
+}
+
+/** The operations in flight: what idleness is measured by, and what a stop waits for. */
+export class Requests {
+  /** Each one's way of being cut short. */
+  readonly #running = new Map<Promise<unknown>, (error: Error) => void>();
+  #lastAt = performance.now();
+  #open = true;
+
+  get open(): boolean {
+    return this.#open;
+  }
+
+  get idleMs(): number {
+    return this.#running.size > 0 ? 0 : performance.now() - this.#lastAt;
+  }
+
+  async run<T>(work: () => Promise<T>): Promise<T> {
+    if (!this.#open) throw new Stopping();
+    const result = work();
+    try {
+      return await new Promise<T>((resolve, reject) => {
+        this.#running.set(result, reject);
+        result.then(resolve, reject);
+      });
+    } finally {
+      this.#running.delete(result);
+      this.#lastAt = performance.now();
+    }
+  }
+
+  /** Refuses new requests, lets short ones finish, and tells the callers of the rest. */
+  async close(graceMs: number): Promise<void> {
+    this.#open = false;
+    await within(graceMs, Promise.allSettled(this.#running.keys()));
+    const interrupted = new WaymarkError("unavailable", "The daemon was stopped before it had finished.", {
+      hint: "Run it again: what was done so far is kept.",
+    });
+    for (const interrupt of this.#running.values()) interrupt(interrupted);
+  }
+}
+
+/** Waits for `work`, but no longer than `ms`. */
+export async function within(ms: number, work: Promise<unknown>): Promise<void> {
+  let timer: NodeJS.Timeout | undefined;
+  await Promise.race([work, new Promise((resolve) => (timer = setTimeout(resolve, ms)))]).finally(() =>
+    clearTimeout(timer),
+  );
+}

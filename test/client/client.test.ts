@@ -1,0 +1,66 @@
+import { existsSync } from "node:fs";
+import { describe, expect, it } from "vitest";
+import { connect } from "../../src/client/client.ts";
+import { ensureDaemon } from "../../src/client/daemon-control.ts";
+import { isOlder } from "../../src/client/mismatch.ts";
+import { limits } from "../../src/core/limits.ts";
+import { daemonOverFake, fakeServer, withEnv } from "../daemon/fakes.ts";
+import { scratch } from "../helpers/scratch.ts";
+
+describe("a client", () => {
+  it("names its own dataset unless the input names one", async () => {
+    const client = connect(withEnv(await daemonOverFake(), { WAYMARK_DATASET: "work" }));
+    expect((await client.call("status", { dataset: undefined })).input).toEqual({ dataset: "work" });
+    expect((await client.call("status", { dataset: "play" })).input).toEqual({ dataset: "play" });
+  });
+
+  it("stops waiting when its signal says so", async () => {
+    const { host } = await daemonOverFake({ call: () => new Promise((done) => setTimeout(done, 800, {})) });
+    const signal = AbortSignal.timeout(200);
+    await expect(connect(host).call("index", {}, { signal })).rejects.toMatchObject({ name: "TimeoutError" });
+  });
+
+  it("reports an oversized request as such", async () => {
+    const { host } = await daemonOverFake();
+    const call = connect(host).call("remember", { text: "x".repeat(limits.bodyBytes) });
+    await expect(call).rejects.toMatchObject({ code: "too_large" });
+  });
+
+  it("is not served SQLite when it asks for another database", async () => {
+    const machine = await daemonOverFake();
+    const host = withEnv(machine, { WAYMARK_DATABASE_URL: "postgres://localhost/waymark" });
+    await expect(connect(host).call("status", {})).rejects.toMatchObject({ code: "unsupported" });
+    await expect(ensureDaemon(host)).rejects.toMatchObject({ code: "unsupported" });
+    expect(machine.runtime.call).not.toHaveBeenCalled();
+  });
+});
+
+describe("a client of a remote server", () => {
+  it("sends its key, refuses host operations, and never falls back to a local daemon", async () => {
+    const server = await fakeServer((_, response) => response.end('{"memories":3}'));
+    const { host, waymarkHome } = scratch({ WAYMARK_URL: `${server.url}/memory/`, WAYMARK_API_KEY: "key" });
+    const client = connect(host);
+    expect(await client.call("status", {})).toEqual({ memories: 3 });
+    await expect(client.call("index", {})).rejects.toMatchObject({ code: "unsupported" });
+    await expect(ensureDaemon(host)).rejects.toMatchObject({ code: "unsupported" });
+    expect(server.seen).toEqual([
+      { url: "/memory/v1/status", authorization: "Bearer key", body: '{"dataset":"shared"}' },
+    ]);
+    server.close();
+    await expect(client.call("status", {})).rejects.toMatchObject({ code: "unavailable" });
+    expect(existsSync(waymarkHome)).toBe(false);
+  });
+
+  it.each([200, 302, 502])("does not take a web page with status %i for a reply", async (status) => {
+    const server = await fakeServer((_, response) => response.writeHead(status).end("<html>"));
+    const call = connect(scratch({ WAYMARK_URL: server.url }).host).call("status", {});
+    await expect(call).rejects.toMatchObject({ message: expect.stringContaining(`HTTP ${status}`) });
+  });
+});
+
+it("orders versions numerically, with a pre-release first", () => {
+  const ascending = ["0.9.0", "0.10.0-rc.2", "0.10.0-rc.10", "0.10.0", "0.10.1+build", "1.0.0"];
+  for (const [i, a] of ascending.entries()) {
+    for (const [j, b] of ascending.entries()) expect(isOlder(a, b), `${a} before ${b}`).toBe(i < j);
+  }
+});
