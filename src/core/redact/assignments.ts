@@ -1,5 +1,6 @@
 import { isCode, isDescription, isHarmless, looksChosen, looksRandom, namesSecret } from "./judge.ts";
 import type { Mention } from "./names.ts";
+import { readPassphrase } from "./prose.ts";
 import { matchAt, type Span } from "./span.ts";
 import { readValue, spanOf, type Value, valueBetween } from "./values.ts";
 
@@ -19,6 +20,9 @@ const element =
   /(?: [\w:]{1,20}="[^"<>]{0,80}"){0,4}>\s{0,40}(?:<!\[CDATA\[)?([^<\s][^<\n]{0,4096}?)(?:\]\]>)?(?=\s{0,40}<\/)/dy;
 /** `setPassword("x")`, `define("NAME", "x")`, `getenv("NAME") || "x"`. */
 const argument = sticky(String.raw`(?:\(|${quote}, ?|(?:${quote}[)\]])? (?:\|\||\?\?|or) )(?=${quote})`);
+/** The start of a name whose value follows after a space: in redis.conf, .netrc, a Dockerfile or `config set`. */
+const settingName =
+  /requirepass|masterauth|(?<=\b(?:login \S{1,80}|machine \S{1,80}\.\w{2,20})(?:\s|\\n){1,20})password\s{1,8}(?=\S{1,200}(?:\s{0,8}$|\s{0,8}\n| (?:login|account|machine) ))|(?<=\b(?:ENV|setx?|setenv|set -g?x) (?:\S{0,80}:)?)[\w-]{0,40}[A-Z_]/y;
 const blockScalar = /[|>][+-]?\r?\n[ \t]{1,40}/y;
 const endOfLine = /[ \t]{0,8}(?:$|[\r\n]|\\+[nr]|["'`]|\\+"| #)/y;
 /** Where a bare value gives way to the next parameter of a URL or a connection string. */
@@ -46,13 +50,24 @@ function assigned(text: string, mention: Mention): Value | undefined {
   if (!value || isHarmless(value.text)) return undefined;
   // A quote straight after `password: ` may be the end of a prompt's string.
   if (value.quoted)
-    return !/^[\s,;)+]\s|^\s|^[,)]/.test(value.text) && fitsLiteral(mention, value) ? value : undefined;
-  if (isCode(value.text) || /^[,)]|^[=>]+$/.test(value.text) || operator.includes("==")) return undefined;
+    return !/^[\s,;)+]\s|^\s|^[,)]|^\+[\w.]+(?:$|[+,])/.test(value.text) && fitsLiteral(mention, value)
+      ? value
+      : undefined;
+  if (isCode(value.text) || /^[,)]|^\+[A-Za-z_.]+$/.test(value.text) || operator.includes("=="))
+    return undefined;
 
   const before = text.slice(Math.max(0, start - 2), start);
-  const isArgument = /\($|, /.test(before) || /[,)]/.test(text.charAt(value.end));
+  const isArgument = /\($|, /.test(before) || /^(?:\)|,(?!\S))/.test(text.slice(value.end, value.end + 2));
   const isSetting = operator === "=" && (!isArgument || name === name.toUpperCase());
-  if (isSetting || isDefault) return fitsLiteral(mention, value) && value.text !== name ? value : undefined;
+  if (isSetting || isDefault) {
+    if (!fitsLiteral(mention, value) || (value.text === name && !/^[a-z]+$/.test(name))) return undefined;
+    // In a properties file, the value is the rest of its line.
+    const isProperty =
+      mention.kind === "password" &&
+      /(?:^|\n)(?:[a-z-]+\.)+$/.test(text.slice(Math.max(0, start - 80), start));
+    const rest = isProperty && matchAt(/(?: [^\s#]{1,40}){1,8}(?=\r?\n|$)/y, text, value.end)?.[0];
+    return rest ? valueBetween(text, value.start, value.end + rest.length, true) : value;
+  }
   if (namesSecret(value.text) && !/^[a-z-]+$/.test(value.text)) return undefined;
   if (!fitsLiteral(mention, value)) return undefined;
   if (looksChosen(value.text)) return value;
@@ -64,29 +79,18 @@ function assigned(text: string, mention: Mention): Value | undefined {
     return undefined;
   if (mention.kind !== "password" && name !== name.toUpperCase() && !/[_-]/.test(name)) return undefined;
   if (matchAt(endOfLine, text, value.end)) return value;
-  return mention.kind === "password" ? bareWords(text, value) : undefined;
-}
-
-/** A passphrase of several bare words that fills the rest of its line, or one word that ends a sentence. */
-function bareWords(text: string, first: Value): Value | undefined {
-  if (matchAt(/\.(?:\s|$)| (?:and|for|on|\(|\/|-) ?/y, text, first.end)) return first;
-  const rest = matchAt(/(?: [a-z]{3,12}){2,23}(?=\r?\n|$)/y, text, first.end)?.[0];
-  if (!rest || rest.trim().split(" ").some(isDescription) || !/^[a-z]+$/.test(first.text)) return undefined;
-  return valueBetween(text, first.start, first.end + rest.length, true);
+  if (mention.kind !== "password") return undefined;
+  return matchAt(/\.(?:\s|$)| (?:and |for |on |[(/-])/y, text, value.end)
+    ? value
+    : readPassphrase(text, value);
 }
 
 /** `--password x`, and the settings that follow their name after a space: `ENV NAME x`, `.netrc`. */
 function flagged(text: string, mention: Mention): Value | undefined {
   const { name, start, end } = mention;
   const isFlag = /^--?[a-z]/i.test(name) && !/^--(?:no|ask|prompt|show|with|use|skip|reset)-/.test(name);
-  const before = text.slice(Math.max(0, start - 120), start);
-  const isSetting =
-    /^(?:requirepass|masterauth)$/.test(name) ||
-    (name === "password" &&
-      /\b(?:machine|default)\s[\s\S]*\blogin \S+(?:\s|\\n)+$|\bmachine \S+\.\S+\s+$/.test(before)) ||
-    (/(?:\bENV|\bsetx?|\bsetenv|\bset -g?x) \S*$/.test(before) &&
-      /[A-Z_]/.test(name + before.slice(-1).replace(".", "_")));
-  if (!isFlag && !isSetting) return undefined;
+
+  if (!isFlag && !matchAt(settingName, text, start)) return undefined;
   const gap = matchAt(
     /\\{0,7}["'], ?(?=\\{0,7}["'])|[ \t]{1,8}(?:\\\r?\n\s{0,40})?(?![-|<>&\s])/y,
     text,
@@ -136,7 +140,7 @@ function fitsLiteral({ name, kind }: Mention, { text }: Value): boolean {
   }
   if (/\s/.test(text)) {
     if (/^(?:Bearer|Basic) /.test(text) || namesSecret(text.replace(/[\d!,']/g, ""))) return false;
-    return kind === "password" || /secret|_key/i.test(name);
+    return kind === "password" || (/secret|_key/i.test(name) && name !== "secret");
   }
   if (kind === "password")
     return (

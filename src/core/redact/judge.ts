@@ -4,9 +4,9 @@ const reference = new RegExp(
   [
     /^\\*\$(?:[{(]|[A-Z_][A-Z\d_]*(?![a-z\d!@#])\b|[a-z_]+(?:[A-Z][a-z]+)*(?:$|[-.[:/])|env:|\d$)/,
     /^(?:\{\{|[#%]\{|%\(|<[%?]|%\w+%$|%[sdvq]$|@[\w-]+@$|__\w+__$)/,
-    /^<[A-Za-z_ .-]*(?:>|$)|^\{[\w.[\]'"()]*\}|^\[[A-Za-z_ ]*\]$/,
+    /^<[A-Za-z_ .-]*(?:\d?>|$)|^\{[\w.[\]'"()]*\}|^\[[A-Za-z_ ]*\]$/,
     /^(?:process\.env|import\.meta|os\.(?:environ|getenv)|ENV\[|env[.:(/]|secrets\.|var\.|vault:|arn:|ENC\[)/,
-    /^[a-z]{2,12}:\/\//,
+    /^[a-z]{2,12}:\/\/|^urn:|^[$£€¥][\d.,-]+$/,
   ]
     .map((pattern) => pattern.source)
     .join("|"),
@@ -41,7 +41,9 @@ export function isCode(value: string): boolean {
     return false;
   }
   return (
-    !/[#^~]|\w[@!%]\w/.test(value) && !looksRandom(value) && !/^[A-Za-z]+\.[A-Za-z]+\d{2,}!?$/.test(value)
+    !/[#^~]|\w[@!%]\w/.test(value) &&
+    !looksRandom(value) &&
+    !/^[A-Z][a-z]*\.[A-Za-z]+\d+!?$|^[a-z]+\.[a-z]+\d{2,}!?$|\)\w/.test(value)
   );
 }
 
@@ -76,7 +78,7 @@ const descriptions = wordSet(`
   out up down over case case-sensitive numeric alphanumeric identical similar obsolete active inactive useless
   str bytes text varchar char int integer number bool boolean object unknown void never array list dict map option
   await async function func lambda return yield typeof self input value data name user username hash field type
-  prompt ask stdin env file auto manager policy change login authentication protection correctamente
+  prompt ask stdin env file auto manager policy change login authentication  protection  hint reuse strength flag option argument parameter variable column form page screen
 `);
 
 /** A word that more likely describes a password than is one. */

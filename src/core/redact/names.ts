@@ -7,9 +7,9 @@ import { type Span, wordSet } from "./span.ts";
 export type Kind = "password" | "token" | "maybe";
 
 const foreignPasswords =
-  "passwort|kennwort|wachtwoord|contrase[ñn]a|clave|senha|palavra-passe|mot de passe|mdp|lösenord|passord|adgangskode|salasana|hasło|heslo|jelszó|şifre|parola|mật khẩu|kata sandi|пароль|κωδικός|كلمة المرور|كلمة السر|סיסמה|पासवर्ड|รหัสผ่าน|密码|密碼|口令|パスワード|暗証番号|비밀번호|암호";
+  "passwort|kennwort|wachtwoord|contraseña|contrasena|clave|senha|palavra-passe|mot de passe|mdp|lösenord|passord|adgangskode|salasana|hasło|heslo|jelszó|şifre|parola|mật khẩu|kata sandi|пароль|κωδικός|كلمة المرور|كلمة السر|סיסמה|पासवर्ड|รหัสผ่าน|密码|密碼|口令|パスワード|暗証番号|비밀번호|암호";
 const foreignTokens = "密钥|秘钥|金鑰|令牌|トークン|キー|토큰|токен|ключ|schlüssel|clé|chave";
-export const foreignWords = `${foreignPasswords}|${foreignTokens}`;
+export const foreignWords = `${foreignPasswords}|${foreignTokens}`.split("|");
 const foreignPassword = new RegExp(`(?:${foreignPasswords})$`, "i");
 const foreignToken = new RegExp(`(?:${foreignTokens})$`, "i");
 
@@ -30,11 +30,17 @@ const openKeys =
 export function kindOf(name: string): Kind | undefined {
   if (foreignPassword.test(name)) return "password";
   if (foreignToken.test(name)) return "token";
-  if (/^(?:OLDPWD|PASS|NOPASSWD)$/.test(name)) return name === "PASS" ? "token" : undefined;
+  if (/^(?:OLDPWD|NOPASSWD|(?:proxy|fastcgi|uwsgi|grpc)_pass)$/.test(name)) return undefined;
+  if (/^(?:seed|recovery) phrase$|mnemonic$/i.test(name)) return "password";
   const words = name.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g)?.map((word) => word.toLowerCase()) ?? [];
   while (words.length > 1 && variants.has(words.at(-1) ?? "")) words.pop();
   const phrase = words.join(" ");
-  if (openKeys.test(phrase) || attributes.has(words.at(-1) ?? "")) {
+  if (
+    openKeys.test(phrase) ||
+    phrase === "key data" ||
+    phrase.includes("token type") ||
+    attributes.has(words.at(-1) ?? "")
+  ) {
     return phrase.endsWith("secret id") ? "maybe" : undefined;
   }
   if (/^pass$|(?:first|second|last|next|render|single|one|per|multi|to|boarding) pass$/.test(phrase))
@@ -47,7 +53,7 @@ export function kindOf(name: string): Kind | undefined {
     return "password";
   }
   if (
-    /(?:secret|token|credentials?|\bcreds|\bpat|\bpin|\bbearer|key data)$/.test(phrase) ||
+    /(?:secret|token|credentials?|\bcreds|\bpat|\bpin|\bbearer|\bkey data)$/.test(phrase) ||
     secretKeys.test(phrase)
   ) {
     return "token";

@@ -1,7 +1,7 @@
 import { isCode, isDescription, isHarmless, looksChosen, looksRandom, namesSecret } from "./judge.ts";
 import type { Mention } from "./names.ts";
 import { matchAt, type Span } from "./span.ts";
-import { readValue, spanOf, type Value } from "./values.ts";
+import { readValue, spanOf, type Value, valueBetween } from "./values.ts";
 
 const links =
   "is|was|are|be|to|as|becomes|remains|ist|lautet|es|est|é|è|är|er|on|je|jest|là|adalah|это|هي|है|->|=>|→|[-–—=]";
@@ -9,7 +9,7 @@ const fillers =
   "now|still|just|actually|currently|simply|always|literally|probably|set to|changed to|this|jetzt|ahora";
 /** What leads from the word to its value: "is now", "'s", ":". */
 const link = new RegExp(
-  String.raw`(?:(?: (?:${links})|['’]s|,? it['’]s)(?: (?:${fillers})){0,2}(?: ?[:,])?(?:\*\*)?\s| ?[:?](?:\*\*)?\s| \| )\s{0,4}(?:\`{3}\w{0,10}\n)?`,
+  String.raw`(?:(?: (?:${links})|['’]s|,? it['’]s)(?: (?:${fillers})){0,2}(?: ?[:,])?(?:\*\*)?\s| ?[:?](?:\*\*)?\s| \| |\r?\n\r?\n(?=\S{12,200}\s{0,4}$))\s{0,4}(?:\`{3}\w{0,10}\n)?`,
   "iy",
 );
 /** The first word of a phrase that may stand between the two: "for the staging database". */
@@ -38,14 +38,17 @@ function linked(text: string, mention: Mention): Value | undefined {
   for (let words = 0; words <= maxWords; words++) {
     const lead = matchAt(link, text, position)?.[0];
     const value = lead && readValue(text, position + lead.length);
+    const isStatement =
+      /\b(?:is|was|ist|lautet|es|est)\b|['’]s/.test(lead ?? "") &&
+      (words === 0 || text.startsWith(" for ", mention.end));
     if (value) {
-      const isStatement =
-        /\b(?:is|was)\b|['’]s/.test(lead) && (words === 0 || text.startsWith(" for ", mention.end));
       const isChange =
         lead === " to " && /\b(?:changed?|set|reset|updated?) [\w' ]{0,30}$/i.test(preamble(text, mention));
       if (isSpoken(mention, value) || ((isStatement || isChange) && isPlainPassword(text, mention, value)))
         return value;
     }
+    const passphrase = value && isStatement && mention.kind === "password" && readPassphrase(text, value);
+    if (passphrase) return passphrase;
     const word = matchAt(phraseWord, text, position)?.[0];
     if (!word) break;
     position += word.length;
@@ -66,7 +69,7 @@ function eastAsian(text: string, mention: Mention): Value | undefined {
 
 /** "with password x", SQL's `PASSWORD 'x'`. */
 function adjacent(text: string, mention: Mention): Value | undefined {
-  const gap = matchAt(/(?:\*\*|`)?(?:[ \t]{1,8}\(?|\((?='))/y, text, mention.end)?.[0];
+  const gap = matchAt(/(?:\*\*|`)?(?:[ \t]{1,8}|\((?='))/y, text, mention.end)?.[0];
   const value = gap && readValue(text, mention.end + gap.length);
   if (
     !value ||
@@ -74,10 +77,13 @@ function adjacent(text: string, mention: Mention): Value | undefined {
     (/^\d{1,5}$/.test(value.text) && !/pin|pass[wc]/i.test(mention.name))
   )
     return undefined;
-  const isGiven = /\b(?:with|and|using|use) (?:the )?$/i.test(preamble(text, mention));
-  if (value.quoted && !isGiven && mention.name !== "PASSWORD" && /\s/.test(value.text)) return undefined;
+  if (value.quoted && mention.name === "PASSWORD") return isHarmless(value.text) ? undefined : value;
+  const isGiven = /\b(?:with|using|use) (?:the )?$|\b(?:user(?:name)?|as|login) \S+(?:,| and) $/i.test(
+    preamble(text, mention),
+  );
+  if (value.quoted && !isGiven && /\s/.test(value.text)) return undefined;
   return isSpoken(mention, value) ||
-    (isGiven && isPlainPassword(text, mention, value) && !/s$|ment$|ry$/.test(value.text))
+    (isGiven && isPlainPassword(text, mention, value) && !/(?:s|ment|overy|er)$/.test(value.text))
     ? value
     : undefined;
 }
@@ -105,14 +111,15 @@ function preamble(text: string, { start }: Mention, chars = 40): string {
 
 /** Whether a value stands out from its sentence as a secret would. */
 function isSpoken({ kind, name }: Mention, { text, quoted }: Value): boolean {
-  if (isHarmless(text) || isCode(text) || /^[-\s,;)]|^[\w.-]+@[\w-]+\.[a-z.]{2,}$/.test(text)) return false;
+  if (isHarmless(text) || isCode(text) || /^[-\s,;)]|^\(\d+$|^[\w.-]+@[\w-]+\.[a-z.]{2,}$/.test(text))
+    return false;
   if (kind === "password" && !/^pwd$/i.test(name)) {
     if (/^\w+=/.test(text) && !looksRandom(text)) return false;
     return looksChosen(text) || (quoted && text.length >= 4 && !isDescription(text) && !namesSecret(text));
   }
   if (/pin$/i.test(name)) return /^\d{4,8}$/.test(text);
   if (/\s|\/.*\.|=./.test(text.replace(/=+$/, ""))) return false;
-  if (kind === "maybe") return text.length >= 20 && looksRandom(text) && !/^[a-f\d-]+$|:/.test(text);
+  if (kind === "maybe") return text.length >= 20 && looksRandom(text) && !/^[a-f\d-]+$|:|-.*-.*-/.test(text);
   if (/^pass$/i.test(name)) return /^(?![a-f\d]+$)[A-Za-z]\S{3,}\d/.test(text) && !/[-_/]/.test(text);
   return (
     looksRandom(text) ||
@@ -121,12 +128,28 @@ function isSpoken({ kind, name }: Mention, { text, quoted }: Value): boolean {
 }
 
 /** "The password is swordfish." Only a word that ends its clause, as "is stored in" does not. */
-function isPlainPassword(text: string, { name }: Mention, value: Value): boolean {
+function isPlainPassword(text: string, { name, kind }: Mention, value: Value): boolean {
   return (
-    /(?:pass(?:word|phrase|code)|\bpw)$/i.test(name) &&
+    kind === "password" &&
+    !/pwd|pass$|clave|parola/i.test(name) &&
     isWord(value.text) &&
     !!matchAt(endOfClause, text, value.end)
   );
+}
+
+/** Several bare words that end their sentence, with none of the little words that grammar needs. */
+export function readPassphrase(text: string, first: Value): Value | undefined {
+  const phrase = matchAt(
+    /[a-z]{3,12}(?: [a-z]{3,12}){3,23}(?=[.,]?(?:\r?\n|$)|[.,] )/y,
+    text,
+    first.start,
+  )?.[0];
+  if (!phrase) return undefined;
+  const words = phrase.split(" ");
+  const isSentence =
+    words.filter(isDescription).length > words.length / 4 ||
+    /^\w+ed |\b(?:the|and|for|with|from|that|not)\b/.test(phrase);
+  return isSentence ? undefined : valueBetween(text, first.start, first.start + phrase.length, true);
 }
 
 function isWord(text: string): boolean {

@@ -1,14 +1,23 @@
-import { findInCommands } from "./commands.ts";
-import { findByKeyword } from "./keywords.ts";
-import { findPrivateKeys } from "./private-keys.ts";
+import { commandArguments, pipedPasswords } from "./commands.ts";
+import { keywords } from "./keywords.ts";
+import { combine } from "./prefilter.ts";
+import { privateKeys } from "./private-keys.ts";
 import { marker } from "./span.ts";
-import { findInUrls } from "./urls.ts";
-import { findVendorTokens } from "./vendors.ts";
+import { urls } from "./urls.ts";
+import { prefixedTokens, unprefixedTokens } from "./vendors.ts";
 
 /** Raised whenever the rules improve, so that stored history is scanned again. */
-export const redactionVersion: number = 2;
+export const redactionVersion: number = 3;
 
-const finders = [findPrivateKeys, findVendorTokens, findInUrls, findInCommands, findByKeyword];
+const findSecrets = combine([
+  privateKeys,
+  prefixedTokens,
+  unprefixedTokens,
+  urls,
+  commandArguments,
+  pipedPasswords,
+  keywords,
+]);
 
 /** Removing one secret can uncover its neighbour. The cap keeps a crafted chain of them linear. */
 const maxPasses = 8;
@@ -25,7 +34,7 @@ export function redact(text: string): string {
 }
 
 function redactOnce(text: string): string {
-  const spans = finders.flatMap((find) => find(text)).sort((a, b) => a.start - b.start);
+  const spans = findSecrets(text).sort((a, b) => a.start - b.start);
   let result = "";
   let position = 0;
   for (const { start, end } of spans) {

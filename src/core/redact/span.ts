@@ -12,21 +12,15 @@ export function matchAt(pattern: RegExp, text: string, position: number): RegExp
   return pattern.exec(text);
 }
 
-/**
- * Asks `inspect` about each place where a cheap global `trigger` matches. The search resumes after
- * what was found, so a long secret is read once however many triggers it holds.
- */
+/** Asks `inspect` about each cue, except those within a secret already found, so that it is read once. */
 export function scan(
-  text: string,
-  trigger: RegExp,
+  cues: readonly Span[],
   inspect: (start: number, end: number) => Span | undefined,
 ): Span[] {
   const spans: Span[] = [];
-  for (let hit = matchAt(trigger, text, 0); hit; ) {
-    const end = hit.index + hit[0].length;
-    const span = inspect(hit.index, end);
+  for (const { start, end } of cues) {
+    const span = start < (spans.at(-1)?.end ?? 0) ? undefined : inspect(start, end);
     if (span) spans.push(span);
-    hit = matchAt(trigger, text, Math.max(end, span?.end ?? 0));
   }
   return spans;
 }

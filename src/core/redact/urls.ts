@@ -1,8 +1,9 @@
 import { isHarmless, looksRandom } from "./judge.ts";
+import type { Rule } from "./prefilter.ts";
 import { matchAt, type Span, scan } from "./span.ts";
 
-const trigger =
-  /:\\?\/\\?\/|[?&;](?:sig|signature|x-(?:amz|goog)-signature|code|key|jwt|sid|session(?:_?id)?)=|@tcp\(/gi;
+const parameters =
+  "sig signature x-amz-signature x-goog-signature code key jwt sid session sessionid session_id";
 
 /** People leave `@`, `/`, `#` and `?` unescaped in passwords, so this runs to the authority's last `@`. */
 const password =
@@ -15,7 +16,18 @@ const parameter = /([\w%+/=.~-]{16,})/dy;
 const beforeAddress = /(?<=\w:([^\s:"'`]{1,100}))/dy;
 
 /** Passwords, webhook paths and signatures in URLs. Parameters such as `token` are found by name. */
-export function findInUrls(text: string): Span[] {
+export const urls: Rule = {
+  cues: [
+    "://",
+    ":\\/\\/",
+    "@tcp(",
+    ...parameters.split(" ").flatMap((name) => [`?${name}=`, `&${name}=`, `;${name}=`]),
+  ],
+  ignoreCase: true,
+  find: findInUrls,
+};
+
+function findInUrls(text: string, cues: readonly Span[]): Span[] {
   const capture = (pattern: RegExp, position: number, isSecret = (_value: string) => true) => {
     const range = matchAt(pattern, text, position)?.indices?.[1];
     if (!range) return undefined;
@@ -23,7 +35,7 @@ export function findInUrls(text: string): Span[] {
     const value = text.slice(start, Math.min(end, start + 160));
     return isSecret(value) && !isHarmless(value) ? { start, end } : undefined;
   };
-  return scan(text, trigger, (start, end) => {
+  return scan(cues, (start, end) => {
     if (text[start] === "@") return capture(beforeAddress, start);
     if (text[start] !== ":") return capture(parameter, end);
     return capture(tokenAsUser, end, looksRandom) ?? capture(password, end) ?? capture(webhook, end);

@@ -73,6 +73,8 @@ function closingQuote(text: string, start: number, quote: string): number | unde
 
 /** Drops the punctuation of the sentence or code around a bare value. */
 function withoutPunctuation(word: string): string {
+  // An ellipsis marks an example, so it stays for the judge to see.
+  if (word.endsWith("...")) return word;
   let end = word.length;
   while (end > 0) {
     const last = word.charAt(end - 1);
