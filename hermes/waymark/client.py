@@ -81,7 +81,7 @@ def _release(version: str) -> list[int]:
 
 
 def _live_daemon(home: Path) -> Server | None:
-    """The daemon in daemon.json, once it proves that it holds the token: another program may have its port."""
+    """The daemon in daemon.json, once it proves that it holds the token: a stranger may have its port."""
     try:
         found = read_json(home / "daemon.json")
         url, token = str(found["url"]), str(found["token"])
@@ -91,7 +91,7 @@ def _live_daemon(home: Path) -> Server | None:
         challenge = secrets.token_hex(16)
         health = exchange(f"{url}/health?challenge={challenge}", HEALTH_TIMEOUT_S)
         proof = hmac.new(token.encode(), challenge.encode(), "sha256").hexdigest()
-        if hmac.compare_digest(str(health["proof"]).encode(), proof.encode()):
+        if health.get("ok") and hmac.compare_digest(str(health["proof"]).encode(), proof.encode()):
             return Server(url, token, str(found["version"]))
     except (OSError, ValueError, KeyError, WaymarkError):
         pass

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -14,16 +15,18 @@ OWNER_PLATFORMS = ("cli", "tui", "desktop", "acp")
 #: Hermes calls an agent with no platform "cli", so a chat identity has to rule it out as well.
 CHAT_IDENTITY = ("user_id", "user_id_alt", "chat_id", "gateway_session_key")
 
-#: How the turns begin that Hermes writes in the user's role.
-MACHINE_PREFIXES = (
-    "[ASYNC DELEGATION",
-    "[CONTEXT COMPACTION",
-    "[CONTEXT SUMMARY]:",
-    "[Continuing toward",
-    "[IMPORTANT:",
-    "[System note:",
-    "[System:",
-    "[Your active task list",
+#: Turns that Hermes writes whole, in the user's role. Both patterns follow src/core/hermes-turns.ts.
+MACHINE_TURN = re.compile(
+    r"\[(?:CONTEXT COMPACTION|CONTEXT SUMMARY\]:|PRIOR CONTEXT|ASYNC DELEGATION|Continuing toward |System: "
+    r"|Your active task list|Session was just handed off"
+    r"|IMPORTANT: (?:Background process|MCP servers|You are running as|Watch patterns|The user has invoked))"
+)
+
+#: Notes that Hermes puts before the user's words.
+LEADING_NOTE = re.compile(
+    r"(?:\[(?:System note:|System:|Note: model was just switched|USER INITIATED SKILLS RELOAD).*?\](?=\n|$)"
+    r"|\[\d+ images?\])\s*",
+    re.DOTALL,
 )
 
 logger = logging.getLogger(__name__)
@@ -41,8 +44,12 @@ def is_owner(agent: Mapping[str, Any]) -> bool:
     )
 
 
-def is_speech(text: object) -> bool:
-    return isinstance(text, str) and bool(text.strip()) and not text.lstrip().startswith(MACHINE_PREFIXES)
+def user_words(turn: str) -> str:
+    """What the user said in a user-role turn; empty when Hermes wrote all of it."""
+    text = turn.strip()
+    while note := LEADING_NOTE.match(text):
+        text = text[note.end() :]
+    return "" if MACHINE_TURN.match(text) else text
 
 
 def working_directory() -> str | None:

@@ -10,7 +10,7 @@ from agent.memory_provider import MemoryProvider
 
 from .client import Client
 from .errors import RejectedError, WaymarkError
-from .host import is_owner, is_speech, tell_user, working_directory
+from .host import is_owner, tell_user, user_words, working_directory
 from .settings import PLUGIN_DIR
 
 AGENT = "hermes"
@@ -39,7 +39,7 @@ class WaymarkProvider(MemoryProvider):
         self._given_cwd: str | None = None
         self._cwd: str | None = None
         self._warning_callback: Callable[[str], object] | None = None
-        self._has_warned = False
+        self._warned_of: set[type[WaymarkError]] = set()
         self._hurry_until = 0.0
         self._failed_status = False
 
@@ -81,9 +81,10 @@ class WaymarkProvider(MemoryProvider):
         self._cwd = self._given_cwd or working_directory()
 
     def prefetch(self, query: str, *, session_id: str = "", **kwargs: Any) -> str:
-        if not (self._is_owner and is_speech(query)):
+        prompt = user_words(query)
+        if not (self._is_owner and prompt):
             return ""
-        reply = self._attempt("context", {"prompt": query, **self._place(session_id)})
+        reply = self._attempt("context", {"prompt": prompt, **self._place(session_id)})
         if reply is None:
             return ""
         self._hurry_until = 0.0
@@ -92,7 +93,7 @@ class WaymarkProvider(MemoryProvider):
     def sync_turn(
         self, user_content: str, assistant_content: str, *, session_id: str = "", **kwargs: Any
     ) -> None:
-        if not is_speech(user_content):
+        if not user_words(user_content):
             return
         # The time tells a turn that was really said twice from one that was sent twice.
         at = datetime.now(UTC).isoformat(timespec="milliseconds")
@@ -136,7 +137,8 @@ class WaymarkProvider(MemoryProvider):
         except WaymarkError as error:
             if not hurry and not isinstance(error, RejectedError):
                 self._hurry_until = time.monotonic() + SHORT_FOR_S
-            if not self._has_warned:
-                self._has_warned = True
+            # One refused request must not use up the warning for an outage.
+            if type(error) not in self._warned_of:
+                self._warned_of.add(type(error))
                 tell_user(f"Hermes is going on without Waymark's memory. {error}", self._warning_callback)
             return None

@@ -9,10 +9,16 @@ import { projectRoot } from "../helpers/scratch.ts";
 
 const plugin = join(projectRoot, "hermes", "waymark");
 
+/** Hermes may use a local model server, which compiles each schema to a grammar. The daemon checks these anyway. */
+function dropTextRules({ jsonSchema }) {
+  delete jsonSchema.pattern;
+  delete jsonSchema.maxLength;
+}
+
 // To rewrite the file: npx vitest run --project default test/install/hermes-plugin-files --update
 it("ships the contract's tools in tools.json", async () => {
   const tools = Object.entries(agentTools).map(([name, { description, input }]) => {
-    const { $schema: _, ...parameters } = z.toJSONSchema(input, { io: "input" });
+    const { $schema: _, ...parameters } = z.toJSONSchema(input, { io: "input", override: dropTextRules });
     return { name: `waymark_${name}`, description, parameters };
   });
   await expect(`${JSON.stringify(tools, null, 2)}\n`).toMatchFileSnapshot(join(plugin, "tools.json"));

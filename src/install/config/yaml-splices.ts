@@ -2,7 +2,9 @@
 import {
   type Document,
   isAlias,
+  isCollection,
   isMap,
+  isPair,
   isScalar,
   type Pair,
   type ParsedNode,
@@ -115,9 +117,16 @@ function addAtTop(text: string, root: ParsedNode | null, addition: object): Spli
   );
   if (!root) return [last];
   if (!first) return [last, replacing(text, root.range[0], root.range[1], eol + lines + eol)];
-  // The end will not do after `...`, or after a block scalar that a new line break would lengthen.
   const top = lineStart(text, first.range[0]);
-  return [last, replacing(text, top, top, lines + eol)];
+  const atTop = replacing(text, top, top, lines + eol);
+  // To PyYAML, though not to this library, a line break added after a block scalar becomes part of it.
+  return last.inserted.startsWith(eol) && endsInBlockScalar(root) ? [atTop] : [last, atTop];
+}
+
+function endsInBlockScalar(node: unknown): boolean {
+  if (isPair(node)) return endsInBlockScalar(node.value);
+  if (isCollection(node)) return endsInBlockScalar(node.items.at(-1));
+  return isScalar(node) && (node.type === "BLOCK_LITERAL" || node.type === "BLOCK_FOLDED");
 }
 
 function block(text: string, value: object, indent: number): string {
@@ -135,10 +144,10 @@ function inline(value: unknown, old?: ParsedNode | null): string {
     collectionStyle: "flow",
     flowCollectionPadding: false,
     lineWidth: 0,
-    doubleQuotedAsJSON: true,
     defaultStringType: quoted ? (old.type as Scalar.Type) : "PLAIN",
   });
-  return list.trim().slice(1, -1);
+  const source = list.trim().slice(1, -1);
+  return source.includes("\n") ? JSON.stringify(value) : source;
 }
 
 /** The indentation of the file's first nested key. */
