@@ -1,0 +1,167 @@
+import { basename, join } from "node:path";
+import { pathFromEnv } from "../../core/host.ts";
+import { blockStripper } from "../../core/injected.ts";
+import { type Json, object, objects, string, texts, time } from "../shared/json.ts";
+import { jsonlReader, type LineContext, type Verdict } from "../shared/jsonl-reader.ts";
+import { xdgConfig } from "../shared/locate.ts";
+import type { SessionLog } from "../shared/session-log.ts";
+import { classifyCall, exited, type Result } from "../shared/tools.ts";
+
+interface Memo {
+  /** A title that the user chose outranks those that the model goes on writing. */
+  named?: boolean;
+  /** The `!` command whose output the next user record holds. */
+  typed?: string;
+}
+
+/** `summary` records are among these because they often describe another file's conversation. */
+const bookkeeping =
+  "api-request[\\w-]*|file-history-\\w+|queue-operation|last-prompt|summary|progress|system|attachment|" +
+  "(?:permission-)?mode|bridge-session|pr-link|agent-\\w+|tag|cost-state";
+const isBookkeeping = new RegExp(`^(?:${bookkeeping})$`);
+
+const harnessText =
+  /^(?:<(?:local-command-\w+|task-notification|bash-notification|bash-std(?:out|err)|teammate-message)\b|\[Request interrupted|Stop hook feedback:|Caveat: The messages below were generated)/;
+const stripHarness = blockStripper([
+  "system-reminder",
+  "ide_opened_file",
+  "ide_selection",
+  "ide_diagnostics",
+]);
+
+/** A command that was refused says nothing of whether it works. */
+const neverRan =
+  /^(?:The user doesn't want to|Claude requested permissions|Permission (?:to use|for this)|This (?:Bash )?command (?:requires approval|contains multiple)|\[Request interrupted|<tool_use_error>)/;
+
+export const claudeCode = jsonlReader<Memo>({
+  agent: "claude-code",
+  label: "Claude Code",
+  version: 1,
+  variables: ["CLAUDE_CONFIG_DIR", "XDG_CONFIG_HOME"],
+  roots(host) {
+    const moved = pathFromEnv(host, "CLAUDE_CONFIG_DIR");
+    const homes = moved ? [moved] : [join(host.home, ".claude"), join(xdgConfig(host), "claude")];
+    return homes.map((home) => join(home, "projects"));
+  },
+  folders: /^[^/]+(?:\/[^/.]+(?:\/subagents(?:\/[^/.]+){0,2})?)?$/,
+  files: /^(?:[^/]+\/)?[^/]+\.jsonl$|\/subagents\/(?:[^/]+\/)*agent-[^/]+\.jsonl$/i,
+  ignored: new RegExp(
+    `^\\{"type":"(?!attachment)(?:${bookkeeping})"|` +
+      '^\\{"parentUuid":[^,]+,"isSidechain":\\w+,"attachment":\\{"type":"(?!queued_command)',
+  ),
+  newMemo: () => ({}),
+  parser: (context) => (record) => readRecord(record, context),
+});
+
+function readRecord(record: Json, context: LineContext<Memo>): Verdict {
+  const { type } = record;
+  if (type === "custom-title" || type === "ai-title") {
+    const title = string(record.customTitle ?? record.aiTitle);
+    if (!title || (context.memo.named && type === "ai-title")) return "read";
+    context.memo.named = type === "custom-title";
+    const log = sessionOf(record, context);
+    log.facts.title = title;
+    log.announce();
+    return "read";
+  }
+  const at = time(record.timestamp);
+  const attachment = object(record.attachment);
+  // What the user types while the agent works is kept only here.
+  if (attachment.type === "queued_command" && attachment.commandMode === "prompt" && !attachment.isMeta) {
+    sessionOf(record, context).say("user", userText(attachment.prompt), { at });
+    return "read";
+  }
+  if (type !== "user" && type !== "assistant")
+    return isBookkeeping.test(string(type) ?? "") ? "read" : "unknown";
+
+  const { content, model } = object(record.message);
+  if (typeof content !== "string" && !Array.isArray(content)) return "malformed";
+  const log = sessionOf(record, context);
+  if (type === "user") readUser(record, content, log, context.memo);
+  else if (model !== "<synthetic>" && !record.isApiErrorMessage) {
+    // A subagent that speaks before it has a task is answering the harness's warm-up.
+    if (!(record.isSidechain && log.isEmpty)) log.say("assistant", texts(content).join("\n"), { at });
+    for (const block of objects(content)) {
+      if (block.type !== "tool_use") continue;
+      log.call(string(block.id), classifyCall(block.name, block.input, string(record.cwd)), { at });
+    }
+  }
+  return "read";
+}
+
+function sessionOf(record: Json, { source, session }: LineContext<Memo>): SessionLog {
+  const name = basename(source.path).replace(/\.jsonl$/i, "");
+  // Lines copied from the session that this one resumed or branched from may still carry that one's id.
+  const main = /^[\da-f-]{36}$/i.test(name) ? name : (string(record.sessionId) ?? name);
+  const inAgentFile = name.startsWith("agent-");
+  const isSubagent = inAgentFile || record.isSidechain === true;
+  const subagent = inAgentFile ? name : `agent-${string(record.agentId) ?? "sidechain"}`;
+  const log = session(isSubagent ? `${main}:${subagent}` : main);
+  if (isSubagent) log.facts.parent = { sessionId: main, relation: "subagent" };
+  // Later records follow the shell as it changes folder.
+  if (log.isEmpty) log.facts.cwd = string(record.cwd) ?? log.facts.cwd;
+  return log;
+}
+
+function readUser(record: Json, content: unknown, log: SessionLog, memo: Memo): void {
+  for (const block of objects(content)) {
+    const callId = block.type === "tool_result" ? string(block.tool_use_id) : undefined;
+    const kind = log.awaiting(callId);
+    if (kind) log.settle(callId, kind === "command" ? commandResult(block, record) : fileResult(block));
+  }
+  const at = time(record.timestamp);
+  const text = texts(content).join("\n");
+  if (record.isCompactSummary || text.startsWith("This session is being continued from a previous")) {
+    log.compacted(text, { at });
+  } else if (text.startsWith("<bash-input>")) {
+    memo.typed = string(record.uuid);
+    log.call(memo.typed, classifyCall("bash", { command: element(text, "bash-input") }, undefined), { at });
+  } else if (text.startsWith("<bash-std")) {
+    const output = `${element(text, "bash-stdout")}\n${element(text, "bash-stderr")}`;
+    log.settle(memo.typed, exited(undefined, output));
+  } else if (!record.isMeta && !(record.isSidechain && text === "Warmup")) {
+    if ((object(record.origin).kind ?? "human") === "human") log.say("user", userText(content), { at });
+  }
+}
+
+function userText(content: unknown): string {
+  const said = texts(content).map((block) => {
+    const text = stripHarness(block).trim();
+    if (!/^<command-(?:name|message)>/.test(text)) return harnessText.test(text) ? "" : text;
+    // Of a slash command only the arguments are the user's words, and a lone word is a setting.
+    const args = element(text, "command-args");
+    return /\s/.test(args) ? `${element(text, "command-name")} ${args}` : "";
+  });
+  return said.filter(Boolean).join("\n");
+}
+
+function element(text: string, name: string): string {
+  const start = text.indexOf(`<${name}>`);
+  const end = text.lastIndexOf(`</${name}>`);
+  return start < 0 || end < start ? "" : text.slice(start + name.length + 2, end).trim();
+}
+
+function commandResult(block: Json, record: Json): Result {
+  const output = texts(block.content).join("\n");
+  if (block.is_error) {
+    const [header, code] = /^Exit code (-?\d{1,10})\n?/.exec(output) ?? [];
+    if (header) return exited(Number(code), output.slice(header.length));
+    return neverRan.test(output) ? { outcome: "unknown" } : { outcome: "failure", output };
+  }
+  const { interrupted, backgroundTaskId, returnCodeInterpretation } = object(record.toolUseResult);
+  if (interrupted || backgroundTaskId || output.startsWith("Command running in background")) {
+    return exited(undefined, output);
+  }
+  // The harness excuses some non-zero codes, such as grep's for no match, and does not say which it was.
+  return returnCodeInterpretation ? { outcome: "success", output } : exited(0, output);
+}
+
+function fileResult(block: Json): Result {
+  if (!block.is_error) return { outcome: "success" };
+  return {
+    outcome: "failure",
+    output: texts(block.content)
+      .join("\n")
+      .replace(/<\/?tool_use_error>/g, ""),
+  };
+}

@@ -1,0 +1,56 @@
+// Another program wrote these records, so each field is checked where it is used: a surprise costs that field only.
+import { createHash } from "node:crypto";
+import { parseTime } from "../../core/time.ts";
+
+export type Json = Readonly<Record<string, unknown>>;
+
+export function isObject(value: unknown): value is Json {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function object(value: unknown): Json {
+  return isObject(value) ? value : {};
+}
+
+export function objects(value: unknown): Json[] {
+  return Array.isArray(value) ? value.filter(isObject) : [];
+}
+
+/** An empty string counts as missing. */
+export function string(value: unknown): string | undefined {
+  return typeof value === "string" && value ? value : undefined;
+}
+
+export function integer(value: unknown): number | undefined {
+  return Number.isSafeInteger(value) ? (value as number) : undefined;
+}
+
+/** The value of a field that may hold JSON as text; undefined when that text is not JSON. */
+export function decoded(value: unknown): unknown {
+  if (typeof value !== "string") return value;
+  try {
+    return JSON.parse(value);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The texts of a message's content: a string, or blocks of which those that are not text are passed over. */
+export function texts(content: unknown): string[] {
+  if (typeof content === "string") return [content];
+  return objects(content).flatMap(({ type, text }) =>
+    typeof text === "string" && /^(?:input_|output_)?text$/.test(string(type) ?? "text") ? [text] : [],
+  );
+}
+
+/** Epoch milliseconds from ISO 8601, or from a count of seconds or milliseconds. */
+export function time(value: unknown): number | undefined {
+  if (typeof value === "string") return parseTime(value);
+  if (typeof value !== "number" || !(value > 0 && value < 1e14)) return undefined;
+  return Math.round(value < 1e11 ? value * 1000 : value);
+}
+
+/** Lets a cursor notice that a value has changed without holding it. */
+export function digest(...values: unknown[]): string {
+  return createHash("sha1").update(JSON.stringify(values)).digest("base64url").slice(0, 12);
+}

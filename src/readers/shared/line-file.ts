@@ -1,0 +1,133 @@
+import { createHash } from "node:crypto";
+import { constants, type FileHandle, open } from "node:fs/promises";
+import { detectEncoding, type TextEncoding } from "../../core/files.ts";
+import { maxRecordBytes } from "./problems.ts";
+
+const chunkBytes = 512 * 1024;
+/** Compressed input is fed in small pieces, since each piece is unpacked whole. */
+const packedChunkBytes = 4096;
+/** A longer prefix is fingerprinted by both its ends and by samples between them, so that tailing stays cheap. */
+const wholeHashBytes = 1024 * 1024;
+
+const newlines: Record<TextEncoding, Buffer> = {
+  "utf-8": Buffer.of(10),
+  "utf-16le": Buffer.of(10, 0),
+  "utf-16be": Buffer.of(0, 10),
+};
+
+export interface Line {
+  /** Undefined for a line past `maxRecordBytes`. */
+  bytes: Buffer | undefined;
+  start: number;
+  end: number;
+  /** False for a last line with no newline after it. */
+  closed: boolean;
+}
+
+/** A text file, plain or zstd-compressed, as lines at byte offsets. It ends where the file ended when it was opened. */
+export class LineFile {
+  readonly #handle: FileHandle;
+  readonly #packed: boolean;
+  #size = 0;
+  #encoding: TextEncoding = "utf-8";
+
+  private constructor(handle: FileHandle, packed: boolean) {
+    this.#handle = handle;
+    this.#packed = packed;
+  }
+
+  static async open(path: string): Promise<LineFile> {
+    const handle = await open(path, constants.O_RDONLY | (constants.O_NONBLOCK ?? 0));
+    const file = new LineFile(handle, /\.zst$/i.test(path));
+    try {
+      file.#size = (await handle.stat()).size;
+      if (!file.#packed) file.#encoding = detectEncoding(await file.#read(0, 2));
+      return file;
+    } catch (error) {
+      await handle.close();
+      throw error;
+    }
+  }
+
+  close(): Promise<void> {
+    return this.#handle.close();
+  }
+
+  decode(bytes: Buffer): string {
+    return this.#encoding === "utf-8" ? bytes.toString() : new TextDecoder(this.#encoding).decode(bytes);
+  }
+
+  /** Changes when what lies before `offset` is rewritten or cut short. */
+  async fingerprint(offset: number): Promise<string> {
+    const end = this.#packed ? this.#size : offset;
+    const edge = wholeHashBytes / 8;
+    const samples = Array.from({ length: 15 }, (_, n) => [Math.floor((end * (n + 1)) / 16), 4096] as const);
+    const ranges = end <= wholeHashBytes ? [[0, end]] : [[0, edge], ...samples, [end - edge, edge]];
+    const parts = await Promise.all(ranges.map(([start, length]) => this.#read(start, length)));
+    return parts.reduce((hash, part) => hash.update(part), createHash("sha1")).digest("base64url");
+  }
+
+  /** Yields the lines of one chunk at a time, which spares a promise for each line. */
+  async *lines(from: number): AsyncIterable<Line[]> {
+    const newline = newlines[this.#encoding];
+    let held: Buffer[] = [];
+    let start = from;
+    let position = from;
+    const cut = (last: Buffer, end: number, closed: boolean): Line => {
+      const fits = end - start <= maxRecordBytes;
+      const bytes = !fits ? undefined : held.length > 0 ? Buffer.concat([...held, last]) : last;
+      const line = { bytes, start, end, closed };
+      held = [];
+      start = end;
+      return line;
+    };
+    for await (const chunk of this.#packed ? this.#unpacked(from) : this.#chunks(from, chunkBytes)) {
+      const lines: Line[] = [];
+      let rest = 0;
+      for (let at = chunk.indexOf(newline); at >= 0; at = chunk.indexOf(newline, at + 1)) {
+        // In UTF-16 the same two bytes also occur across a pair of characters.
+        if (at % newline.length !== 0) continue;
+        lines.push(cut(chunk.subarray(rest, at), position + at + newline.length, true));
+        rest = at + newline.length;
+      }
+      position += chunk.length;
+      if (position - start > maxRecordBytes) held = [];
+      else if (rest < chunk.length) held.push(chunk.subarray(rest));
+      yield lines;
+    }
+    if (position > start) yield [cut(Buffer.alloc(0), position, false)];
+  }
+
+  async *#chunks(from: number, length: number): AsyncIterable<Buffer> {
+    for (let position = from; position < this.#size; position += length) {
+      const chunk = await this.#read(position, length);
+      yield chunk;
+      if (chunk.length < length) return;
+    }
+  }
+
+  async *#unpacked(from: number): AsyncIterable<Buffer> {
+    const { Decompress } = await import("fzstd");
+    const ready: Buffer[] = [];
+    let position = 0;
+    const decoder = new Decompress((data) => {
+      const wanted = data.subarray(Math.max(0, from - position));
+      position += data.length;
+      if (wanted.length > 0) ready.push(Buffer.from(wanted));
+    });
+    for await (const chunk of this.#chunks(0, chunkBytes)) {
+      for (let at = 0; at < chunk.length; at += packedChunkBytes) {
+        decoder.push(chunk.subarray(at, at + packedChunkBytes));
+        yield* ready.splice(0);
+      }
+    }
+    if (this.#size > 0) decoder.push(new Uint8Array(0), true);
+    yield* ready;
+  }
+
+  async #read(position: number, length: number): Promise<Buffer> {
+    const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(length, this.#size - position)));
+    const { bytesRead } = await this.#handle.read(buffer, 0, buffer.length, position);
+    return buffer.subarray(0, bytesRead);
+  }
+}

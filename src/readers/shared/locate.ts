@@ -1,0 +1,98 @@
+import { type Stats, statSync } from "node:fs";
+import { readdir } from "node:fs/promises";
+import { join, relative, sep } from "node:path";
+import { codeOf } from "../../core/errors.ts";
+import { type Host, pathFromEnv } from "../../core/host.ts";
+import type { Problem, Source, TranscriptReader } from "../reader.ts";
+import { unreadable } from "./problems.ts";
+
+/** An agent, and where it keeps its history. Paths below a root are matched with `/` between their parts. */
+export interface Agent extends Pick<TranscriptReader, "agent" | "label" | "version" | "variables" | "roots"> {
+  /** The folders to enter. It must bound their depth, since links are followed. */
+  folders?: RegExp;
+  /** The sources. A group named `profile` gives the source's profile. */
+  files: RegExp;
+  /** A source that a variable names outright, and that lies directly in a root. */
+  namedFile?(host: Host): string | undefined;
+}
+
+export function xdgData(host: Host): string {
+  return pathFromEnv(host, "XDG_DATA_HOME") ?? join(host.home, ".local", "share");
+}
+
+export function xdgConfig(host: Host): string {
+  return pathFromEnv(host, "XDG_CONFIG_HOME") ?? join(host.home, ".config");
+}
+
+/** The change time catches a rewrite that keeps the size and restores the modification time. */
+export function fileStamp({ size, mtimeMs, ctimeMs, ino }: Stats): string {
+  return `${size}:${mtimeMs}:${ctimeMs}:${ino}`;
+}
+
+/** All of a reader but `read`. */
+export function locator(
+  agent: Agent,
+  stamp: (path: string, stats: Stats) => string,
+): Omit<TranscriptReader, "read"> {
+  const roots = (host: Host) => [...new Set(agent.roots(host))];
+  return {
+    agent: agent.agent,
+    label: agent.label,
+    version: agent.version,
+    variables: agent.variables,
+    roots,
+    watches(path, root) {
+      const below = relative(root, path).split(sep).join("/");
+      if (below === "" || agent.folders?.test(below)) return true;
+      // A database's log changes before the database does. A named file may have any name.
+      return (
+        agent.files.test(below.replace(/-wal$/, "")) || Boolean(agent.namedFile && /^[^/]+-wal$/.test(below))
+      );
+    },
+    async *locate(host, report) {
+      const named = agent.namedFile?.(host);
+      const seen = new Set<string>();
+
+      async function* walk(root: string, folder: string): AsyncIterable<Source> {
+        const names = await readdir(join(root, folder)).catch(missing(join(root, folder), report));
+        for (const name of names?.sort() ?? []) {
+          const below = folder + name;
+          const path = join(root, below);
+          const match = agent.files.exec(below);
+          if (!match && path !== named) {
+            if (agent.folders?.test(below)) yield* walk(root, `${below}/`);
+            continue;
+          }
+          const profile = match?.groups?.profile;
+          const found = source(path);
+          if (found) yield profile ? { ...found, profile } : found;
+        }
+      }
+
+      function source(path: string): Source | undefined {
+        try {
+          const stats = statSync(path);
+          // Opening a pipe would block for ever.
+          if (!stats.isFile()) report({ path, message: "Skipped, as it is not a regular file." });
+          // Roots can overlap, and links can lead to one file twice.
+          const identity = stats.ino ? `${stats.dev}:${stats.ino}:${stats.birthtimeMs}:${stats.size}` : path;
+          if (!stats.isFile() || seen.has(identity)) return undefined;
+          seen.add(identity);
+          return { path, stamp: stamp(path, stats) };
+        } catch (error) {
+          return missing(path, report)(error);
+        }
+      }
+
+      for (const root of roots(host)) yield* walk(root, "");
+    },
+  };
+}
+
+/** What is not there is no problem: most people use few of the agents, and agents delete their files. */
+function missing(path: string, report: (problem: Problem) => void): (error: unknown) => undefined {
+  return (error) => {
+    if (/^(?:ENOENT|ENOTDIR)$/.test(codeOf(error) ?? "")) return;
+    report({ path, message: unreadable(path, error).message });
+  };
+}

@@ -1,0 +1,55 @@
+import { codeOf, WaymarkError } from "../../core/errors.ts";
+import type { Problem } from "../reader.ts";
+
+/** A line or database value past this size is skipped without being held in memory. */
+export const maxRecordBytes = 64 * 1024 * 1024;
+
+const causes = {
+  corrupt: "is not a JSON record",
+  malformed: "is in a form that Waymark does not understand",
+  huge: `is larger than ${maxRecordBytes / 1024 / 1024} MB`,
+  torn: "is unfinished, and will be read once it is complete",
+};
+
+export type Skip = keyof typeof causes;
+
+/** Counts what was skipped in one source, so that a ruined file yields a few problems and not a million. */
+export class Skipped {
+  readonly #path: string;
+  readonly #seen = new Map<Skip, { place: string; count: number }>();
+
+  constructor(path: string) {
+    this.#path = path;
+  }
+
+  add(cause: Skip, place: string): void {
+    const entry = this.#seen.get(cause) ?? { place, count: 0 };
+    entry.count += 1;
+    this.#seen.set(cause, entry);
+  }
+
+  take(): Problem[] {
+    const problems = [...this.#seen].map(([cause, { place, count }]) => ({
+      path: this.#path,
+      message: `Skipped ${place}, which ${causes[cause]}${count > 1 ? `, and ${count - 1} more like it` : ""}.`,
+    }));
+    this.#seen.clear();
+    return problems;
+  }
+}
+
+export function notUnderstood(path: string, label: string): Problem {
+  return { path, message: `Nothing in it was understood as ${label} history. Its format may have changed.` };
+}
+
+/** Names the cause by its code only, since a parser's own message may quote what it was reading. */
+export function unreadable(path: string, error: unknown): WaymarkError {
+  if (error instanceof WaymarkError) return error;
+  return new WaymarkError(
+    "unavailable",
+    `${path} could not be read (${codeOf(error) ?? "damaged content"}).`,
+    {
+      hint: "Check that you may read it and that its agent can still open it, then run `waymark index`.",
+    },
+  );
+}
