@@ -1,4 +1,5 @@
-import { isCode, isDescription, isHarmless, looksChosen, looksRandom, namesSecret } from "./judge.ts";
+import { isCode, isCodeWord, isDescription, isHarmless, looksChosen, namesSecret } from "./judge.ts";
+import { fitsLiteral } from "./literals.ts";
 import type { Mention } from "./names.ts";
 import { readPassphrase } from "./prose.ts";
 import { matchAt, type Span } from "./span.ts";
@@ -68,18 +69,28 @@ function assigned(text: string, mention: Mention): Value | undefined {
     const rest = isProperty && matchAt(/(?: [^\s#]{1,40}){1,8}(?=\r?\n|$)/y, text, value.end)?.[0];
     return rest ? valueBetween(text, value.start, value.end + rest.length, true) : value;
   }
-  if (namesSecret(value.text) && !/^[a-z-]+$/.test(value.text)) return undefined;
-  if (!fitsLiteral(mention, value)) return undefined;
-  if (looksChosen(value.text)) return value;
-  if (
-    isArgument ||
-    isDescription(value.text) ||
-    (/^(?:pass(?:word|wd)?|pwd?)$/.test(value.text) && !operator.includes(":"))
-  )
+  if (!fitsLiteral(mention, value) || (namesSecret(value.text) && !/^[a-z-]+$/.test(value.text)))
     return undefined;
-  if (mention.kind !== "password" && name !== name.toUpperCase() && !/[_-]/.test(name)) return undefined;
-  if (matchAt(endOfLine, text, value.end)) return value;
-  if (mention.kind !== "password") return undefined;
+  if (looksChosen(value.text)) return value;
+  return isArgument ? undefined : plainWords(text, mention, value, operator.includes(":"));
+}
+
+/** After `name: ` or `name = `, a plain word may be a setting, or else code or the start of a sentence. */
+function plainWords(
+  text: string,
+  { name, kind }: Mention,
+  value: Value,
+  afterColon: boolean,
+): Value | undefined {
+  const isCompound = /[_-]/.test(name) || name === name.toUpperCase();
+  if (isCodeWord(value.text) || (kind !== "password" && !isCompound)) return undefined;
+  if (!afterColon && /^(?:pass(?:word|wd)?|pwd?)$/.test(value.text)) return undefined;
+  const endsLine = matchAt(endOfLine, text, value.end);
+  const isYaml = afterColon && (isCompound || /^[a-z]/.test(name));
+  if (endsLine && isYaml && kind === "password") return value;
+  if (isDescription(value.text)) return undefined;
+  if (endsLine) return value;
+  if (kind !== "password") return undefined;
   return matchAt(/\.(?:\s|$)| (?:and |for |on |[(/-])/y, text, value.end)
     ? value
     : readPassphrase(text, value);
@@ -101,7 +112,11 @@ function flagged(text: string, mention: Mention): Value | undefined {
   const isTalk =
     isDescription(value.text) ||
     /^(?:flags?|options?|arg\w*|param\w*|PASS\w*|TOKEN|SECRET|KEY|VALUE)$/.test(value.text);
-  return value.quoted || !isTalk || value.text === "secret" ? value : undefined;
+  const endsArgument =
+    /^[a-z]{5,}$/.test(value.text) &&
+    !/^(?:flag|option|arg|param)/.test(value.text) &&
+    matchAt(/$|\r?\n| -/y, text, value.end);
+  return value.quoted || !isTalk || endsArgument || value.text === "secret" ? value : undefined;
 }
 
 function structured(text: string, mention: Mention): Value | undefined {
@@ -114,48 +129,17 @@ function structured(text: string, mention: Mention): Value | undefined {
   else if (inner) value = valueBetween(text, inner[0], inner[1], true);
   else if (call && (call !== "(" || /^(?:set|with)/i.test(name))) {
     value = readValue(text, end + call.length);
-    // `["password", "email"]` is a list of names.
-    if (
-      value &&
-      call.includes(",") &&
-      (!looksChosen(value.text) || !/\(\\*["']$/.test(text.slice(Math.max(0, start - 4), start)))
-    )
-      return undefined;
+    if (value && call.includes(",") && !isSecondArgument(text, mention, value)) return undefined;
   }
   if (!value || isHarmless(value.text) || (!value.quoted && isCode(value.text))) return undefined;
   return fitsLiteral(mention, value) ? value : undefined;
 }
 
-/** Whether a value known to be a literal is the kind of thing that its name promises. */
-function fitsLiteral({ name, kind }: Mention, { text }: Value): boolean {
-  const isVariable = /^[A-Z\d_]+$/.test(name);
-  if (kind === "maybe") {
-    // Under a bare "key", hexadecimal is usually a hash or an id.
-    return (
-      text.length >= 16 &&
-      looksRandom(text) &&
-      /^[\w+/=.~-]+$/.test(text) &&
-      (isVariable || !/^(?:\w+[-_:])?[a-f\d-]+$|[/.].*[/.]/.test(text))
-    );
-  }
-  if (/\s/.test(text)) {
-    if (/^(?:Bearer|Basic) /.test(text) || namesSecret(text.replace(/[\d!,']/g, ""))) return false;
-    return kind === "password" || (/secret|_key/i.test(name) && name !== "secret");
-  }
-  if (kind === "password")
-    return (
-      text.length >= 3 &&
-      !(/^[A-Z]/.test(text) && kindWord.test(text)) &&
-      !(text.includes("_") && text.toLowerCase() === name.toLowerCase())
-    );
-  if (/^\d+$/.test(text)) return text.length >= (/pin$/i.test(name) ? 4 : 8);
-  if (looksChosen(text)) return text.length >= 6;
-  if (/^(?:pass|pin|credentials?|creds)$/i.test(name)) return false;
-  if (/^token$/.test(name)) return text.length >= 20 && !namesSecret(text);
+/** Tells `define("PASSWORD", "x")` from a list of names such as `["password", "email"]`. */
+function isSecondArgument(text: string, { start }: Mention, value: Value): boolean {
+  const callee = /(\w*)\(\\*["']$/.exec(text.slice(Math.max(0, start - 24), start))?.[1];
   return (
-    text.length >= 6 && (isVariable || !isDescription(text)) && text.toLowerCase() !== name.toLowerCase()
+    callee !== undefined &&
+    (looksChosen(value.text) || /^(?:define|get|put|set|setdefault)$|env$|Property$/i.test(callee))
   );
 }
-
-/** A form's label: `"password": "Password"`. */
-const kindWord = /^(?:Password|Passwort|Contraseña|Senha):?$/;

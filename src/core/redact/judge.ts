@@ -6,7 +6,7 @@ const reference = new RegExp(
     /^(?:\{\{|[#%]\{|%\(|<[%?]|%\w+%$|%[sdvq]$|@[\w-]+@$|__\w+__$)/,
     /^<[A-Za-z_ .-]*(?:\d?>|$)|^\{[\w.[\]'"()]*\}|^\[[A-Za-z_ ]*\]$/,
     /^(?:process\.env|import\.meta|os\.(?:environ|getenv)|ENV\[|env[.:(/]|secrets\.|var\.|vault:|arn:|ENC\[)/,
-    /^[a-z]{2,12}:\/\/|^urn:|^[$£€¥][\d.,-]+$/,
+    /^[a-z]{2,12}:\/\/|^urn:|^\\(?:x1b|u001b)|^[$£€¥][\d.,-]+$/,
   ]
     .map((pattern) => pattern.source)
     .join("|"),
@@ -76,16 +76,29 @@ const descriptions = wordSet(`
   key sensitive confidential visible stale fresh ready current temporary static dynamic constant common below above
   elsewhere somewhere nothing something anything everything whatever one both each all any some enough again today
   out up down over case case-sensitive numeric alphanumeric identical similar obsolete active inactive useless
-  str bytes text varchar char int integer number bool boolean object unknown void never array list dict map option
-  await async function func lambda return yield typeof self input value data name user username hash field type
-  prompt ask stdin env file auto manager policy change login authentication  protection  hint reuse strength flag option argument parameter variable column form page screen
+  manager policy change login authentication protection hint reuse strength flag option argument parameter
+  variable column form page screen
 `);
+
+/** Types, keywords and stock variable names, which follow `password:` in code. */
+const codeWords = wordSet(`
+  str bytes text varchar char int integer number bool boolean object any unknown void never array list dict map
+  await async function func lambda return yield typeof self this input value data name user username hash hashed
+  field type prompt ask stdin env file auto
+`);
+
+export function isCodeWord(value: string): boolean {
+  return codeWords.has(value.toLowerCase());
+}
 
 /** A word that more likely describes a password than is one. */
 export function isDescription(value: string): boolean {
   const word = value.toLowerCase().replace(/[!?]+$/, "");
   return (
-    descriptions.has(word) || technicalTerm.test(word) || /^[a-z-]{2,}(?:ed|ing|ly|[ai]ble|tion)$/.test(word)
+    descriptions.has(word) ||
+    codeWords.has(word) ||
+    technicalTerm.test(word) ||
+    /^[a-z-]{2,}(?:ed|ing|ly|[ai]ble|tion)$/.test(word)
   );
 }
 

@@ -53,12 +53,12 @@ export function kindOf(name: string): Kind | undefined {
     return "password";
   }
   if (
-    /(?:secret|token|credentials?|\bcreds|\bpat|\bpin|\bbearer|\bkey data)$/.test(phrase) ||
+    /(?:secret|token|passwords|credentials?|\bcreds|\bpat|\bpin|\bbearer|\bkey data)$/.test(phrase) ||
     secretKeys.test(phrase)
   ) {
     return "token";
   }
-  return /\b(?:key|auth|passwords|secrets|api ?keys)$|\b(?:password|secret|token|api ?key) /.test(phrase)
+  return /\b(?:key|auth|secrets|api ?keys)$|\b(?:password|secret|token|api ?key) /.test(phrase)
     ? "maybe"
     : undefined;
 }

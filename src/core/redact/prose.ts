@@ -6,7 +6,7 @@ import { readValue, spanOf, type Value, valueBetween } from "./values.ts";
 const links =
   "is|was|are|be|to|as|becomes|remains|ist|lautet|es|est|é|è|är|er|on|je|jest|là|adalah|это|هي|है|->|=>|→|[-–—=]";
 const fillers =
-  "now|still|just|actually|currently|simply|always|literally|probably|set to|changed to|this|jetzt|ahora";
+  "now|still|just|actually|currently|simply|always|literally|probably|set to|changed to|the following|as follows|this|jetzt|ahora";
 /** What leads from the word to its value: "is now", "'s", ":". */
 const link = new RegExp(
   String.raw`(?:(?: (?:${links})|['’]s|,? it['’]s)(?: (?:${fillers})){0,2}(?: ?[:,])?(?:\*\*)?\s| ?[:?](?:\*\*)?\s| \| |\r?\n\r?\n(?=\S{12,200}\s{0,4}$))\s{0,4}(?:\`{3}\w{0,10}\n)?`,
@@ -14,15 +14,15 @@ const link = new RegExp(
 );
 /** The first word of a phrase that may stand between the two: "for the staging database". */
 const phraseStart =
-  / (?:\(|(?:for|of|on|to|in|at|from|that|i|we|you|has|had|will|should|must|got|here|now|für|vom|von|des|de|del|du|da|do|di|para|pour|per|voor|för|для|от|к)\s)/iy;
-const phraseWord = / [^\s]{0,60}?[^\s.!?;:](?=:?\s)/y;
+  /,(?= )| (?:\(|(?:for|of|on|to|in|at|from|that|i|we|you|has|had|will|should|must|got|here|now|für|vom|von|des|de|del|du|da|do|di|para|pour|per|voor|för|для|от|к)\s)/iy;
+const phraseWord = /,? [^\s]{0,60}?[^\s.!?;:](?=:?\s)/y;
 const maxPhraseWords = 8;
 const eastAsianLink =
   /[*`]{0,3} ?(?:[\u3040-\u30ff\u4e00-\u9fff]{0,6}?[是为為成はをがに]|[는은가를])?[ 、,]?[:：=]?[*]{0,2} ?(?=[!-~“「『])/y;
 const endOfClause =
-  /[*`]{0,3}(?:$|[.,;!)]+(?:\s|$|["\\])|\s{0,4}(?:[\r\n]|$)|\\n|"| (?:and|but|if|now|btw|for now|[-–—(]))/y;
+  /[*`]{0,3}(?:$|[.,;!)]+(?:\s|$|["\\])|\s{0,4}(?:[\r\n]|$)|\\n|"| (?:(?:and|but|if|now|btw|for|so|because|until|which)\b|[-–—(]))/y;
 const valueBefore =
-  /(?:^|[\s(])((["'`])[^"'`\n]{1,80}\2|[^\s(]{4,200}) (?:as|for|is) (?:the|my|our|your|an?|its|their) (?:[\w-]+ ){0,3}[*`]{0,2}$/i;
+  /(?:^|[\s(])((["'`])[^"'`\n]{1,80}\2|[^\s(]{4,200}) (?:(?:as|for|is) (?:the|my|our|your|an?|its|their)|as) (?:[\w-]+ ){0,3}[*`]{0,2}$/i;
 
 /** The secret in a sentence: "the password for staging is x", "use x as the key". */
 export function findInProse(text: string, mention: Mention): Span | undefined {
@@ -89,7 +89,7 @@ function adjacent(text: string, mention: Mention): Value | undefined {
 }
 
 function preceding(text: string, mention: Mention): Value | undefined {
-  if (!matchAt(/(?<= (?:as|for|is) [\w -]{2,50}[*`]{0,2})/y, text, mention.start)) return undefined;
+  if (!matchAt(/(?<= (?:as|for|is) [\w -]{0,50}[*`]{0,2})/y, text, mention.start)) return undefined;
   const before = preamble(text, mention, 260);
   const match = valueBefore.exec(before);
   if (
@@ -120,7 +120,7 @@ function isSpoken({ kind, name }: Mention, { text, quoted }: Value): boolean {
   if (/pin$/i.test(name)) return /^\d{4,8}$/.test(text);
   if (/\s|\/.*\.|=./.test(text.replace(/=+$/, ""))) return false;
   if (kind === "maybe") return text.length >= 20 && looksRandom(text) && !/^[a-f\d-]+$|:|-.*-.*-/.test(text);
-  if (/^pass$/i.test(name)) return /^(?![a-f\d]+$)[A-Za-z]\S{3,}\d/.test(text) && !/[-_/]/.test(text);
+  if (/^pass$/i.test(name)) return /^(?![a-f\d]+$)(?=.{6})[A-Za-z]\S*\d/.test(text) && !/[-_/]/.test(text);
   return (
     looksRandom(text) ||
     (text.length >= 6 && looksChosen(text) && /[A-Za-z]/.test(text) && !/^\d+-/.test(text))

@@ -7,7 +7,7 @@ import { urls } from "./urls.ts";
 import { prefixedTokens, unprefixedTokens } from "./vendors.ts";
 
 /** Raised whenever the rules improve, so that stored history is scanned again. */
-export const redactionVersion: number = 3;
+export const redactionVersion: number = 4;
 
 const findSecrets = combine([
   privateKeys,
@@ -35,6 +35,7 @@ export function redact(text: string): string {
 
 function redactOnce(text: string): string {
   const spans = findSecrets(text).sort((a, b) => a.start - b.start);
+  if (spans.length === 0) return text;
   let result = "";
   let position = 0;
   for (const { start, end } of spans) {
