@@ -6,6 +6,8 @@ import { redact } from "./redact/redact.ts";
 import { headAndTail, oneLine } from "./text.ts";
 import type { CallResult, SessionBatch, SessionFacts, TranscriptEvent } from "./transcript.ts";
 
+type Tidy = (text: string) => string;
+
 /** Longer text is kept as its head and tail. */
 export const keptChars = { output: 2048, failureOutput: 4096, edit: 32_768, command: 16_384 } as const;
 
@@ -50,11 +52,11 @@ function cleanFacts(facts: SessionFacts): SessionFacts {
 
 function cleanEvent(event: TranscriptEvent, agent: string): TranscriptEvent {
   const { kind, text } = event;
-  const said = text && kind === "user" && agent === "hermes" ? hermesUserText(plain(text)) : text;
+  const tidy = kind === "user" && agent === "hermes" ? hermesTurn : trimmed;
   return defined({
     ...event,
     speaker: label(event.speaker),
-    text: kind === "edit" ? code(text) : prose(said, limits.speechChars),
+    text: kind === "edit" ? code(text) : cleanText(text, limits.speechChars, tidy),
     command: prose(event.command, keptChars.command),
     path: prose(event.path, limits.pathChars),
     replaced: code(event.replaced),
@@ -71,26 +73,33 @@ function output(call: Pick<TranscriptEvent, "output" | "outcome">): string | und
 }
 
 function label(text: string | undefined): string | undefined {
-  const cleaned = prose(text, limits.nameChars);
-  return cleaned && prose(oneLine(cleaned), limits.nameChars);
+  // Redacted while it still has its lines, by which some secrets are known.
+  return cleanText(prose(text, limits.nameChars), limits.nameChars, (whole) => oneLine(plain(whole)));
 }
 
 function prose(text: string | undefined, maxChars: number): string | undefined {
-  return (text && cleanText(text, maxChars, (whole) => plain(whole).trim())) || undefined;
+  return cleanText(text, maxChars, trimmed);
 }
 
 /** Edits keep their outer white space: replaced text is only of use with its indentation. */
 function code(text: string | undefined): string | undefined {
-  return (text && cleanText(text, keptChars.edit, plain)) || undefined;
+  return cleanText(text, keptChars.edit, plain);
 }
 
-function cleanText(raw: string, maxChars: number, tidy: (text: string) => string): string {
-  let text = redactEnds(tidy(raw), maxChars);
+function cleanText(raw: string | undefined, maxChars: number, tidy: Tidy): string | undefined {
+  if (!raw) return undefined;
+  let text = redactEnds(settled(raw, tidy), maxChars);
   // A cut can leave what a later cleaning would change, such as half of a redaction mark.
   for (let room = maxChars; text.length > maxChars; room = Math.floor(room * 0.9)) {
-    text = redact(tidy(headAndTail(text, room)));
+    text = redact(settled(headAndTail(text, room), tidy));
   }
-  return text;
+  return text || undefined;
+}
+
+/** Removing one wrapper can bare another. The bound keeps the time linear on text that nests them without end. */
+function settled(text: string, tidy: Tidy, passes = 8): string {
+  const next = tidy(text);
+  return next === text || passes === 1 ? next : settled(next, tidy, passes - 1);
 }
 
 function plain(text: string): string {
@@ -100,6 +109,14 @@ function plain(text: string): string {
       .replace(controls, "")
       .replace(/\r+\n?/g, "\n"),
   );
+}
+
+function trimmed(text: string): string {
+  return plain(text).trim();
+}
+
+function hermesTurn(text: string): string {
+  return hermesUserText(plain(text));
 }
 
 /** Redacts a text of which only the ends will be kept, leaving out the middle first where that cannot split a secret. */
@@ -118,4 +135,9 @@ function defined<T extends object>(fields: T): T {
   const kept = {} as T;
   for (const key in fields) if (fields[key] !== undefined) kept[key] = fields[key];
   return kept;
+}
+
+/** Text that is stored outside any session, such as a memory. Nothing, if cleaning leaves nothing. */
+export function cleanProse(text: string | undefined): string | undefined {
+  return prose(text, limits.speechChars);
 }

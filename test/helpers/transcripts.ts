@@ -258,7 +258,9 @@ export function appendOpencodeSession(home, { sessionId, cwd = defaultCwd, title
     insertRow(db, "session", { id: sessionId, parent_id: parent, directory: cwd, title });
     let n = countRows(db, "message", sessionId);
     for (const turn of turns) {
-      const at = timeOf(turn, n);
+      // opencode orders messages by time, so a turn without one must not go before a dated one.
+      const latest = db.prepare("SELECT time_updated FROM session WHERE id = ?").pluck().get(sessionId);
+      const at = turn.at === undefined && latest ? latest + 1000 : timeOf(turn, n);
       const id = `${sessionId}_${String(n++).padStart(6, "0")}`;
       const role = "user" in turn ? "user" : "assistant";
       const message = { role, summary: "summary" in turn || undefined, time: { created: at, completed: at } };

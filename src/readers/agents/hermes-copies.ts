@@ -30,7 +30,13 @@ export function copiedRows(
     }
     const head = context.splice(context.length - overlap(context, context, context.length >> 1));
     const following = all.slice(n + 1, n + 2 + context.length);
-    const tail = following.slice(0, overlap(context, following, following.length));
+    // A continuation gets its tail a row at a time, so the last rows may be the first part of one.
+    const unfinished =
+      n + following.length === all.length - 1 && longestRun(following, context) === following.length;
+    const tail = following.slice(
+      0,
+      overlap(context, following, following.length) || (unfinished ? undefined : 0),
+    );
     copies.push(...head, ...tail);
     // Hermes may put the last request back among the kept turns, which breaks their order.
     if (tail.length === 0 || ![...head, ...tail].some(({ role }) => role === "user")) {
