@@ -42,7 +42,7 @@ export const index = defineOperation({
     environment: z
       .record(z.string(), z.string())
       .optional()
-      .describe("HOME and the agents' variables as the caller has them, to look there as well."),
+      .describe("HOME and the agents' variables as the caller has them, to look there instead."),
   }),
   output: z.object({
     agents: z.array(z.object({ agent: z.string(), sources: count, sessions: count, events: count })),

@@ -3,10 +3,10 @@ import { count, dataset, degraded, name } from "./fields.ts";
 import { defineOperation } from "./operation.ts";
 
 const activity = z.object({
-  task: z.enum(["index", "download", "embed", "rescan"]),
+  task: z.enum(["index", "download", "embed"]),
   done: count,
   total: count,
-  unit: z.enum(["files", "bytes", "passages", "records"]),
+  unit: z.enum(["files", "bytes", "passages"]),
 });
 
 export type Activity = z.output<typeof activity>;

@@ -2,8 +2,8 @@ const isoPattern =
   /^(\d{4}-\d{2}-\d{2})(?:[T ](\d{2}:\d{2}(?::\d{2}(?:\.\d+)?)?) ?(Z|[+-]\d{2}(?::?\d{2})?)?)?$/i;
 
 /** Epoch milliseconds of an ISO 8601 date or time. One without an offset is read as UTC, on every machine alike. */
-export function parseTime(value: string): number | undefined {
-  const [, day, clock = "00:00", offset = "Z"] = isoPattern.exec(value) ?? [];
+export function parseTime(value: string | undefined): number | undefined {
+  const [, day, clock = "00:00", offset = "Z"] = isoPattern.exec(value ?? "") ?? [];
   if (!day) return undefined;
   const midnight = Date.parse(day);
   // Date.parse would roll 30 February over into March.

@@ -1,6 +1,23 @@
-import type { Caller } from "../contract/operations.ts";
+import { type Caller, isOperationName, operationNames, operations } from "../contract/operations.ts";
+import { validate } from "../contract/validate.ts";
+import { toWaymarkError, WaymarkError } from "../core/errors.ts";
 import type { Host } from "../core/host.ts";
-import type { Log } from "../core/log.ts";
+import { type Log, silentLog } from "../core/log.ts";
+import { statePaths } from "../core/paths.ts";
+import type { Settings } from "../core/setting-definitions.ts";
+import { loadSettings } from "../core/settings.ts";
+import { closedError } from "../core/worker.ts";
+import { Indexer } from "../ingest/indexer.ts";
+import { Intake } from "../ingest/intake.ts";
+import { queueRescans } from "../ingest/rescan.ts";
+import { Embeddings } from "../models/embeddings.ts";
+import { handlers } from "../operations/handlers.ts";
+import type { Handler, Services } from "../operations/services.ts";
+import { openSqliteStore } from "../store/sqlite/sqlite-store.ts";
+import type { Store } from "../store/store.ts";
+import { jobHandlers } from "./job-handlers.ts";
+import { JobRunner } from "./jobs.ts";
+import { acquireWriterLock } from "./lock.ts";
 
 export interface RuntimeOptions {
   host: Host;
@@ -15,4 +32,107 @@ export interface Runtime extends Caller {
   indexSoon(): void;
 }
 
-export declare function openRuntime(options: RuntimeOptions): Promise<Runtime>;
+export async function openRuntime({ host, log = silentLog }: RuntimeOptions): Promise<Runtime> {
+  const settings = liveSettings(host);
+  if (settings().databaseUrl) {
+    throw new WaymarkError("unsupported", "A database URL is set, but this release stores only in SQLite.", {
+      hint: "Unset WAYMARK_DATABASE_URL and the databaseUrl setting.",
+    });
+  }
+  const paths = statePaths(host);
+  const lock = acquireWriterLock(paths);
+  let store: Store | undefined;
+  try {
+    store = await openSqliteStore(paths.database);
+    await queueRescans(store);
+    return assemble({ host, settings, store }, log, () => lock.release());
+  } catch (error) {
+    await store?.close();
+    lock.release();
+    throw toWaymarkError(error);
+  }
+}
+
+function assemble(
+  base: Pick<Services, "host" | "settings" | "store">,
+  log: Log,
+  release: () => void,
+): Runtime {
+  const { store, settings } = base;
+  const intake = new Intake(() => jobs.wake("embed"));
+  const parts = {
+    ...base,
+    intake,
+    indexer: new Indexer(intake),
+    embeddings: new Embeddings(settings),
+    now: Date.now,
+  };
+  const jobs: JobRunner = new JobRunner(
+    store.jobs,
+    jobHandlers(parts, (kind) => jobs.wake(kind)),
+    log,
+  );
+  const services: Services = { ...parts, jobs };
+  const calls = new Set<Promise<unknown>>();
+  let closing: Promise<void> | undefined;
+  jobs.wake();
+
+  async function run(name: string, raw: unknown): Promise<unknown> {
+    if (closing) throw closedError();
+    if (!isOperationName(name)) {
+      throw new WaymarkError("unknown_operation", "There is no such operation.", {
+        hint: `The operations are: ${operationNames.join(", ")}.`,
+      });
+    }
+    const input = validate(name, operations[name].input, raw ?? {});
+    const handler = handlers[name] as Handler<typeof name>;
+    return handler(input, { ...services, dataset: store.dataset(input.dataset ?? "shared") });
+  }
+
+  return {
+    async call(name, input) {
+      const call = run(name, input);
+      calls.add(call);
+      try {
+        return (await call) as never;
+      } catch (error) {
+        throw toWaymarkError(error);
+      } finally {
+        calls.delete(call);
+      }
+    },
+    busy: () => jobs.busy || calls.size > 0,
+    indexSoon() {
+      store.jobs.request("index", settings().dataset).then(
+        () => jobs.wake("index"),
+        (error) => log("index not queued", { code: toWaymarkError(error).code }),
+      );
+    },
+    close() {
+      closing ??= (async () => {
+        // Long calls fail once their threads have gone; short ones get to finish.
+        await Promise.all([jobs.close(), parts.indexer.close(), parts.embeddings.close()]);
+        await Promise.allSettled(calls);
+        await store.close().finally(release);
+      })();
+      return closing;
+    },
+  };
+}
+
+/**
+ * The settings as the file has them now. A file broken meanwhile leaves the last good ones in force,
+ * and the dataset of whoever started this process is not everyone's.
+ */
+function liveSettings(host: Host): () => Settings {
+  const shared = { ...host, env: { ...host.env, WAYMARK_DATASET: undefined } };
+  let settings = loadSettings(shared);
+  return () => {
+    try {
+      settings = loadSettings(shared);
+    } catch {
+      // Every client reads the same file, and reports what is wrong with it.
+    }
+    return settings;
+  };
+}

@@ -1,0 +1,62 @@
+import { type Passage, type PassageKind, searchText } from "./records.ts";
+import { termsOf } from "./terms.ts";
+import { head } from "./text.ts";
+import type { TranscriptEvent } from "./transcript.ts";
+
+/** Raise it when passages or their terms change: stored records are then cut and indexed again. */
+export const passageVersion = 1;
+
+/** About 200 tokens, which the embedding model reads whole. */
+const maxChars = 800;
+/** Later passages of one turn are most often a pasted log or file, so they are embedded last. */
+const leadingPassages = 6;
+/** Where to cut, from the best place to the worst. */
+const boundaries = [["\n\n"], ["\n"], [". ", "? ", "! ", "。", "？", "！"], [" "]];
+
+type Searchable = Pick<TranscriptEvent, "text" | "command" | "path" | "output" | "state">;
+
+/** What was rewound was taken back, and a summary only repeats what is stored: neither is searched. */
+export function passagesOf(kind: PassageKind, record: Searchable): Passage[] {
+  if (kind === "summary" || record.state === "rewound") return [];
+  const text = searchText(record);
+  return spansOf(text).map(([start, end], index) => {
+    const terms = termsOf(text.slice(start, end));
+    return {
+      start,
+      end,
+      terms: terms.join(" "),
+      termCount: terms.length,
+      embedOrder: embedOrder(kind, index),
+    };
+  });
+}
+
+function embedOrder(kind: PassageKind, index: number): number | undefined {
+  if (kind === "memory") return 0;
+  if (kind !== "user" && kind !== "assistant") return undefined;
+  return index < leadingPassages ? 1 : 2;
+}
+
+function spansOf(text: string): [start: number, end: number][] {
+  const spans: [number, number][] = [];
+  let start = 0;
+  while (start < text.length) {
+    const left = text.length - start;
+    // Near the end, two even passages are better than a full one and a scrap.
+    const room = left < maxChars * 1.4 ? Math.ceil(left * 0.65) : maxChars;
+    const end =
+      left <= maxChars ? text.length : start + cutPoint(head(text.slice(start, start + room + 1), room));
+    const span = text.slice(start, end);
+    if (span.trim()) spans.push([end - span.trimStart().length, start + span.trimEnd().length]);
+    start = end;
+  }
+  return spans;
+}
+
+function cutPoint(window: string): number {
+  for (const marks of boundaries) {
+    const cut = Math.max(...marks.map((mark) => window.lastIndexOf(mark) + mark.length));
+    if (cut > window.length / 2) return cut;
+  }
+  return window.length;
+}

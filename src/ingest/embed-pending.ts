@@ -1,0 +1,26 @@
+import type { Embeddings } from "../models/embeddings.ts";
+import type { Dataset } from "../store/store.ts";
+
+/** About half a second of work, so that a new memory never waits long behind old history. */
+const passagesPerStep = 24;
+
+/** Embeds the most urgent passages that lack a vector, and returns how many. */
+export async function embedPending(
+  dataset: Dataset,
+  embeddings: Embeddings,
+  signal: AbortSignal,
+): Promise<number> {
+  const model = embeddings.model.id;
+  const pending = await dataset.unembedded({ model, limit: passagesPerStep });
+  const made = new Map<string, Float32Array>();
+  const entries = [];
+  for (const { passage, text, textKey, known } of pending) {
+    signal.throwIfAborted();
+    // One at a time, so that a query waits behind one passage at most.
+    const vector = known ?? made.get(textKey) ?? (await embeddings.embed(text));
+    made.set(textKey, vector);
+    entries.push({ passage, textKey, vector });
+  }
+  if (entries.length > 0) await dataset.commit({ vectors: { model, entries } });
+  return entries.length;
+}

@@ -1,0 +1,75 @@
+import { Mutex } from "../core/async.ts";
+import type { Host } from "../core/host.ts";
+import { Thread } from "../core/worker.ts";
+import type { Dataset } from "../store/store.ts";
+import type { Intake } from "./intake.ts";
+import type { Added } from "./reconcile-transcripts.ts";
+import type { ScanApi, ScanPlan } from "./scan-thread.ts";
+
+/** After a run over more files than this, the thread is ended to give its memory back. */
+const largeRunFiles = 50;
+
+/** Brings a dataset up to date with the transcripts on disk, one run at a time. */
+export class Indexer {
+  readonly #intake: Intake;
+  readonly #thread = new Thread<ScanApi>("ingest/scan-thread.js");
+  readonly #runs = new Mutex();
+  readonly #tallies = new Set<{ dataset: string; added: Added }>();
+  /** The files of the run under way. */
+  progress?: { done: number; total: number };
+  /** Whether any run has ended since the store was opened. */
+  hasRun = false;
+
+  constructor(intake: Intake) {
+    this.#intake = intake;
+  }
+
+  /** `added` includes the work of a run that this one had to wait for. */
+  async run(dataset: Dataset, host: Host): Promise<{ plan: ScanPlan; added: Added }> {
+    const tally = { dataset: dataset.name, added: { sessions: 0, events: 0 } };
+    this.#tallies.add(tally);
+    try {
+      return { plan: await this.#runs.run(() => this.#read(dataset, host)), added: tally.added };
+    } finally {
+      this.hasRun = true;
+      this.#tallies.delete(tally);
+    }
+  }
+
+  /** Resolves when the runs asked for so far have ended. */
+  settled(): Promise<void> {
+    return this.#runs.run(async () => {});
+  }
+
+  close(): Promise<void> {
+    return this.#thread.close();
+  }
+
+  async #read(dataset: Dataset, host: Host): Promise<ScanPlan> {
+    const plan = await this.#thread.call("plan", { ...host, env: { ...host.env } }, await dataset.sources());
+    if (plan.changed === 0) return plan;
+    const progress = { done: 0, total: plan.changed };
+    this.progress = progress;
+    try {
+      for (let group = await this.#thread.call("next"); group; ) {
+        // The next group is read while this one is written.
+        const writing = this.#intake.transcripts(dataset, group.batches, group.sources);
+        const [added, next] = await Promise.all([writing, this.#thread.call("next")]);
+        this.#count(dataset.name, added);
+        progress.done += group.finished;
+        group = next;
+      }
+    } finally {
+      this.progress = undefined;
+      if (plan.changed > largeRunFiles) await this.#thread.rest();
+    }
+    return plan;
+  }
+
+  #count(dataset: string, { sessions, events }: Added): void {
+    for (const { added } of [...this.#tallies].filter((tally) => tally.dataset === dataset)) {
+      added.sessions += sessions;
+      added.events += events;
+    }
+  }
+}

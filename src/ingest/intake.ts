@@ -1,0 +1,55 @@
+import { Mutex } from "../core/async.ts";
+import { cleanBatch } from "../core/clean.ts";
+import { type SessionId, sessionIdOf } from "../core/ids.ts";
+import type { SessionBatch } from "../core/transcript.ts";
+import type { Changes, Dataset, SourceState } from "../store/store.ts";
+import { type PreparedBatch, prepareEvent } from "./prepare.ts";
+import { reconcileRecord } from "./reconcile-record.ts";
+import { type Added, reconcileTranscripts } from "./reconcile-transcripts.ts";
+
+/** The one way in. Each change is worked out from what is stored, so they take turns. */
+export class Intake {
+  readonly #turns = new Mutex();
+  readonly #onNewText: () => void;
+
+  constructor(onNewText: () => void) {
+    this.#onNewText = onNewText;
+  }
+
+  /** For any other change that reads before it writes. */
+  exclusively<T>(task: () => Promise<T>): Promise<T> {
+    return this.#turns.run(task);
+  }
+
+  /** The cursors go in the same commit as what was read up to them. */
+  transcripts(dataset: Dataset, batches: readonly PreparedBatch[], sources: SourceState[]): Promise<Added> {
+    return this.exclusively(async () => {
+      const { changes, added } = await reconcileTranscripts(dataset, batches);
+      await this.commit(dataset, { ...changes, sources });
+      return added;
+    });
+  }
+
+  record(
+    dataset: Dataset,
+    raw: Pick<SessionBatch, "session" | "events">,
+    options: { now: number; compacted?: boolean },
+  ): Promise<{ id: SessionId; added: number; forgotten?: true }> {
+    const { session, events } = cleanBatch({ ...raw, from: "continued" });
+    const batch = { session, events: events.map(prepareEvent) };
+    const id = sessionIdOf(session.agent, session.sessionId);
+    return this.exclusively(async () => {
+      if ((await dataset.forgotten([id])).length > 0) return { id, added: 0, forgotten: true };
+      const { changes, added } = await reconcileRecord(dataset, batch, options);
+      if (changes.sessions) await this.commit(dataset, changes);
+      return { id, added };
+    });
+  }
+
+  /** Commits, with the job that will embed any new text. */
+  async commit(dataset: Dataset, changes: Changes): Promise<void> {
+    const hasText = Boolean(changes.events?.length || changes.memories?.length);
+    await dataset.commit(hasText ? { ...changes, jobs: [...(changes.jobs ?? []), "embed"] } : changes);
+    if (hasText) this.#onNewText();
+  }
+}

@@ -1,0 +1,107 @@
+import { callKey, type SessionId, sessionIdOf } from "../core/ids.ts";
+import type { EventRecord } from "../core/records.ts";
+import type { CallResult } from "../core/transcript.ts";
+import type { Changes, Dataset, Indexed, Outline } from "../store/store.ts";
+import { alignTranscript } from "./align-transcript.ts";
+import { type PreparedBatch, prepareEvent } from "./prepare.ts";
+import { newEventIds, updatedSession } from "./session-changes.ts";
+
+export interface Added {
+  sessions: number;
+  events: number;
+}
+
+/** What these batches, one per session, change in the dataset. */
+export async function reconcileTranscripts(
+  dataset: Dataset,
+  batches: readonly PreparedBatch[],
+): Promise<{ changes: Changes; added: Added }> {
+  const all = batches.map((batch) => ({
+    batch,
+    id: sessionIdOf(batch.session.agent, batch.session.sessionId),
+  }));
+  const skipped = all
+    .filter(({ batch }) => batch.session.audience !== "owner")
+    .map(({ batch, id }) => ({ id, audience: batch.session.audience }));
+  const gone = new Set(await dataset.forgotten(all.map(({ id }) => id)));
+  const wanted = all.filter(({ batch, id }) => batch.session.audience === "owner" && !gone.has(id));
+  const outlines = await dataset.outlines(
+    wanted.map(({ id, batch: { from, events, results = [] } }) =>
+      from === "start"
+        ? { session: id, span: "all", keys: [] }
+        : {
+            session: id,
+            span: "unread",
+            keys: [...events.map(({ key }) => key), ...results.map(({ callId }) => callKey(callId))],
+          },
+    ),
+  );
+
+  const parts = await Promise.all(
+    wanted.map(({ batch, id }, index) => reconcileSession(dataset, id, batch, outlines[index] as Outline)),
+  );
+  return {
+    changes: {
+      skipped,
+      sessions: parts.map(({ session }) => session),
+      events: parts.flatMap(({ events }) => events),
+    },
+    added: {
+      sessions: parts.filter(({ added, session }) => added > 0 && added === session.events).length,
+      events: parts.reduce((total, { added }) => total + added, 0),
+    },
+  };
+}
+
+async function reconcileSession(
+  dataset: Dataset,
+  session: SessionId,
+  batch: PreparedBatch,
+  outline: Outline,
+) {
+  const from = batch.from === "start" ? 0 : outline.readPosition;
+  const placements = alignTranscript(
+    outline.events,
+    batch.events.map(({ key, event }) => ({ key, kind: event.kind, at: event.at })),
+    { readPosition: from, revising: batch.revising },
+  );
+  const newKeys = batch.events.filter((_, index) => !placements[index]?.match).map(({ key }) => key);
+  const newIds = (await newEventIds(dataset, session, outline, newKeys)).values();
+
+  const events = await completedCalls(dataset, outline, batch.results ?? []);
+  let readPosition = from;
+  batch.events.forEach(({ event, key, passages }, index) => {
+    const { position, match } = placements[index] as (typeof placements)[number];
+    readPosition = Math.max(readPosition, position);
+    // Read again, a call can come ahead of the result that is already stored.
+    if (event.outcome === "unknown" && match?.outcome && match.outcome !== "unknown") return;
+    const at = match?.onDisk ? (match.at ?? event.at) : (event.at ?? match?.at);
+    const id = match?.id ?? (newIds.next().value as EventRecord["id"]);
+    events.push({ record: { ...event, id, session, key, position, at, onDisk: true }, passages });
+  });
+
+  const change = { added: newKeys.length, times: events.map(({ record }) => record.at) };
+  return {
+    session: { ...updatedSession(outline.session, batch.session, batch.place, change), readPosition },
+    events,
+    added: newKeys.length,
+  };
+}
+
+/** Stored calls with the results that have now come. */
+async function completedCalls(
+  dataset: Dataset,
+  outline: Outline,
+  results: readonly CallResult[],
+): Promise<Indexed<EventRecord>[]> {
+  const byKey = new Map(results.map((result) => [callKey(result.callId), result]));
+  const waiting = outline.events.filter(
+    ({ key, outcome }) => byKey.has(key) && (outcome ?? "unknown") === "unknown",
+  );
+  if (waiting.length === 0) return [];
+  const calls = await dataset.eventsById(waiting.map(({ id }) => id));
+  return calls.map((call) => {
+    const { event, passages } = prepareEvent({ ...call, ...byKey.get(call.key) });
+    return { record: { ...call, ...event }, passages };
+  });
+}

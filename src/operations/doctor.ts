@@ -1,0 +1,88 @@
+import { existsSync, statSync } from "node:fs";
+import type { Check } from "../contract/upkeep.ts";
+import { sum } from "../core/collections.ts";
+import { toWaymarkError } from "../core/errors.ts";
+import { statePaths } from "../core/paths.ts";
+import { plural } from "../core/text.ts";
+import type { Counts } from "../store/store.ts";
+import type { Context, Handler } from "./services.ts";
+import { degradations } from "./status.ts";
+
+export const doctor: Handler<"doctor"> = async (_input, context) => {
+  const counts = await context.dataset.counts();
+  const checks: Check[] = [
+    checkStore(context, counts),
+    await checkModel(context, counts),
+    await checkTranscripts(context, counts),
+    ...[...context.jobs.failures].map(
+      ([kind, { message, hint }]): Check => ({ name: `${kind} job`, status: "error", message, hint }),
+    ),
+  ];
+  return {
+    ok: checks.every(({ status }) => status !== "error"),
+    checks,
+    degraded: degradations(context, counts),
+  };
+};
+
+function checkStore({ host, dataset }: Context, { agents, memories }: Counts): Check {
+  const { database } = statePaths(host);
+  const name = "store";
+  if (host.platform !== "win32" && statSync(database).mode & 0o077) {
+    return {
+      name,
+      status: "warning",
+      message: `Other users may read ${database}.`,
+      hint: "Give it mode 600 with chmod.",
+    };
+  }
+  const held = `${plural(
+    sum(agents, ({ sessions }) => sessions),
+    "session",
+  )} and ${plural(memories, "memory", "memories")}`;
+  return { name, status: "ok", message: `${database} holds ${held} in "${dataset.name}".` };
+}
+
+async function checkModel({ embeddings, jobs }: Context, { unembedded }: Counts): Promise<Check> {
+  const name = "embedding model";
+  try {
+    const runtime = await embeddings.load();
+    await embeddings.embed("A first sentence proves that the model runs.");
+    jobs.wake("embed");
+    const waiting = unembedded > 0 ? `; ${plural(unembedded, "passage")} still to embed` : "";
+    const how =
+      runtime === "native"
+        ? "natively"
+        : "in WebAssembly, which is about four times slower than onnxruntime-node";
+    return { name, status: "ok", message: `${embeddings.model.id} runs ${how}${waiting}.` };
+  } catch (error) {
+    const { message, hint } = toWaymarkError(error);
+    return { name, status: "warning", message: `${message} Search is by keyword only.`, hint };
+  }
+}
+
+async function checkTranscripts({ dataset }: Context, { agents }: Counts): Promise<Check> {
+  const name = "transcripts";
+  const sources = await dataset.sources();
+  const troubled = sources.filter(({ path, problems }) => problems.length > 0 && existsSync(path));
+  const [first] = troubled;
+  if (first) {
+    return {
+      name,
+      status: "warning",
+      message: `${plural(troubled.length, "file")} could not be read whole, such as ${first.path}: ${first.problems[0]}`,
+      hint: "`waymark index` lists them all.",
+    };
+  }
+  if (sources.length === 0) {
+    const hint =
+      "Run `waymark index`. If an agent keeps its files elsewhere, set its variable, such as CODEX_HOME, first.";
+    return { name, status: "warning", message: "No transcripts have been read.", hint };
+  }
+  const from = agents.map(({ agent, sessions }) => `${agent} ${sessions}`).join(", ");
+  return {
+    name,
+    status: "ok",
+    message: `${plural(sources.length, "file")} read; sessions: ${from || "none"}.`,
+  };
+}

@@ -1,0 +1,38 @@
+import { within } from "../core/async.ts";
+import { parseTime } from "../core/time.ts";
+import { type FindOptions, type Found, find } from "../recall/find.ts";
+import { distinct, toHit } from "../recall/hits.ts";
+import { parseQuery, type Query } from "../recall/query.ts";
+import type { Context, Handler } from "./services.ts";
+import { stillIndexing } from "./status.ts";
+
+/** Long enough for a cold start to catch up on the day's transcripts and load the model. */
+const indexDeadlineMs = 1500;
+const vectorDeadlineMs = 10_000;
+
+export const recall: Handler<"recall"> = async ({ query, limit, cwd, now, asOf, groupBy }, context) => {
+  const { ranked, degraded } = await findPatiently(context, parseQuery(query), {
+    filter: { until: parseTime(asOf) },
+    // Many of the best passages may be in one session.
+    wanted: groupBy ? limit * 3 : limit,
+    now: parseTime(now) ?? parseTime(asOf) ?? context.now(),
+    cwd,
+  });
+  const hits = distinct(ranked, groupBy).slice(0, limit);
+  return { hits: hits.map((hit) => toHit(hit, context.embeddings.model.similarity)), degraded };
+};
+
+/** A search that someone asked for, which may wait a little where the prompt path may not. */
+export async function findPatiently(
+  { dataset, embeddings, indexer, jobs }: Context,
+  query: Query,
+  options: Omit<FindOptions, "vectorDeadlineMs">,
+): Promise<Found> {
+  if (!indexer.hasRun)
+    await within(
+      indexDeadlineMs,
+      jobs.finish("index", dataset.name).catch(() => {}),
+    );
+  const { ranked, degraded } = await find(dataset, embeddings, query, { ...options, vectorDeadlineMs });
+  return { ranked, degraded: [...degraded, ...stillIndexing(indexer)] };
+}

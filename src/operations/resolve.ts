@@ -1,0 +1,26 @@
+import { WaymarkError } from "../core/errors.ts";
+import { isEventId, isSessionId } from "../core/ids.ts";
+import type { SessionRecord } from "../core/records.ts";
+import type { Dataset } from "../store/store.ts";
+
+/** The session with this id of Waymark's or of its agent's, or the one that holds this event. */
+export async function findSession(dataset: Dataset, id: string): Promise<SessionRecord | undefined> {
+  const own = isEventId(id) ? (await dataset.eventsById([id]))[0]?.session : isSessionId(id) ? id : undefined;
+  const [byOwnId] = own ? (await dataset.sessions({ id: own, limit: 1 })).sessions : [];
+  if (byOwnId) return byOwnId;
+  const { sessions } = await dataset.sessions({ sessionId: id, limit: 5 });
+  if (sessions.length <= 1) return sessions[0];
+  throw new WaymarkError("conflict", "More than one agent has a session with that id.", {
+    hint: `Use Waymark's id: ${sessions.map((session) => session.id).join(" or ")}.`,
+  });
+}
+
+export async function notFound(dataset: Dataset, id: string, what: string): Promise<WaymarkError> {
+  const wasForgotten = (await dataset.forgotten([id])).length > 0;
+  const message = wasForgotten
+    ? "That id has been forgotten."
+    : `The dataset "${dataset.name}" has no ${what} with that id.`;
+  return new WaymarkError("not_found", message, {
+    hint: "`waymark sessions` and `waymark recall` print ids. For another dataset, pass --dataset.",
+  });
+}

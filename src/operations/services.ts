@@ -1,0 +1,36 @@
+import type { OperationName, Output, ValidInput } from "../contract/operations.ts";
+import type { WaymarkError } from "../core/errors.ts";
+import type { Host } from "../core/host.ts";
+import type { Settings } from "../core/setting-definitions.ts";
+import type { Indexer } from "../ingest/indexer.ts";
+import type { Intake } from "../ingest/intake.ts";
+import type { Embeddings } from "../models/embeddings.ts";
+import type { Dataset, JobKind, Store } from "../store/store.ts";
+
+export interface Jobs {
+  /** Starts on the queued jobs of these kinds, or of all. */
+  wake(...kinds: JobKind[]): void;
+  /** Runs a dataset's queued job of this kind to its end. */
+  finish(kind: JobKind, dataset: string): Promise<void>;
+  /** The kinds whose last attempt failed. */
+  readonly failures: ReadonlyMap<JobKind, WaymarkError>;
+}
+
+export interface Services {
+  host: Host;
+  settings(): Settings;
+  now(): number;
+  store: Store;
+  intake: Intake;
+  indexer: Indexer;
+  embeddings: Embeddings;
+  jobs: Jobs;
+}
+
+/** What a handler may use: the caller's dataset, and never the whole store. */
+export type Context = Omit<Services, "store"> & { dataset: Dataset };
+
+export type Handler<Name extends OperationName> = (
+  input: ValidInput<Name>,
+  context: Context,
+) => Promise<Output<Name>>;

@@ -1,0 +1,51 @@
+import type { ValidInput } from "../contract/operations.ts";
+import { agentTools, type ToolName } from "../contract/tools.ts";
+import { validate } from "../contract/validate.ts";
+import { limits } from "../core/limits.ts";
+import { fitBytes } from "../core/text.ts";
+import { distinct } from "../recall/hits.ts";
+import { withReplies } from "../recall/notes.ts";
+import { parseQuery } from "../recall/query.ts";
+import { renderNotes } from "../recall/render.ts";
+import { logTold } from "./context.ts";
+import { findPatiently } from "./recall.ts";
+import { remember } from "./remember.ts";
+import type { Context, Handler } from "./services.ts";
+
+/** A host may wrap the reply in JSON, whose escapes must fit the budget too. */
+const wrappingBytes = 400;
+
+const tools: Record<ToolName, (call: ValidInput<"tool">, context: Context) => Promise<string>> = {
+  async recall(call, context) {
+    const input = validate("recall", agentTools.recall.input, call.arguments);
+    const query = parseQuery(input.query);
+    const { ranked, degraded } = await findPatiently(context, query, {
+      filter: { unknownTo: call.sessionId },
+      wanted: input.limit,
+      now: context.now(),
+      cwd: call.cwd,
+    });
+    const candidates = distinct(ranked)
+      .slice(0, input.limit * 2)
+      .map(({ candidate }) => candidate);
+    const notes = (await withReplies(context.dataset, candidates, query)).slice(0, input.limit);
+    const caveat = degraded.length > 0 ? `\n${fitBytes(degraded.join(" "), 300)}` : "";
+    const { text, shown } = renderNotes(
+      notes,
+      query,
+      limits.toolReplyBytes - wrappingBytes - Buffer.byteLength(caveat),
+    );
+    await logTold(context, call.sessionId, shown);
+    return (text || "Nothing in memory matches.") + caveat;
+  },
+
+  async remember({ arguments: given, agent, sessionId, cwd }, context) {
+    const input = validate("remember", agentTools.remember.input, given);
+    const { id } = await remember({ ...input, agent, sessionId, cwd }, context);
+    return `Remembered as ${id}.`;
+  },
+};
+
+export const tool: Handler<"tool"> = async (call, context) => ({
+  text: await tools[call.name](call, context),
+});

@@ -1,0 +1,24 @@
+// Whether a hit is worth a turn's context. Ranking always has a best; the gate asks if the best is any good.
+import type { Query } from "./query.ts";
+import type { Ranked, Thresholds } from "./rank.ts";
+
+/** A greeting or a "go on" asks about nothing, however like a stored one it is. */
+export function hasSubject(query: Query): boolean {
+  return query.words.some((word) => !word.filler);
+}
+
+export function passesGate({ candidate, keywords }: Ranked, thresholds: Thresholds): boolean {
+  const { coverage, phrases } = keywords;
+  const subjectWords = keywords.words.filter((word) => !word.filler).length;
+  const { similarity, kind } = candidate;
+  if (kind === "read") return false;
+  // A long log or file holds many words by chance.
+  if (kind === "command" || kind === "edit") return coverage >= 0.85 && (subjectWords >= 3 || phrases > 0);
+
+  const byWords = coverage >= 0.99 || (subjectWords >= 2 && coverage >= (phrases > 0 ? 0.3 : 0.45));
+  if (similarity === undefined) return byWords;
+  if (similarity >= thresholds.strong) return true;
+  // Between the two thresholds, the more that the words agree, the less the meaning has to.
+  const needed = thresholds.strong - (thresholds.strong - thresholds.related) * Math.min(1, coverage / 0.4);
+  return similarity >= needed || (byWords && coverage >= 0.6 && similarity >= thresholds.unrelated);
+}

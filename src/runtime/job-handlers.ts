@@ -1,0 +1,53 @@
+import { WaymarkError } from "../core/errors.ts";
+import { withAgentVariables } from "../core/settings.ts";
+import { embedPending } from "../ingest/embed-pending.ts";
+import { type RescanKind, rescanPage } from "../ingest/rescan.ts";
+import type { Services } from "../operations/services.ts";
+import type { JobKind } from "../store/store.ts";
+import type { JobHandler } from "./jobs.ts";
+
+export function jobHandlers(
+  services: Omit<Services, "jobs">,
+  wake: (kind: JobKind) => void,
+): Record<JobKind, JobHandler> {
+  const { store, indexer, intake, embeddings, host, settings } = services;
+  const rescan = (kind: RescanKind): JobHandler => ({
+    async step(job) {
+      job.watermark = await rescanPage(intake, store.dataset(job.dataset), kind, job.watermark);
+      if (job.watermark) return "more";
+      wake("scrub");
+      return "done";
+    },
+  });
+
+  return {
+    index: {
+      async step(job) {
+        await indexer.run(store.dataset(job.dataset), withAgentVariables(host, settings()));
+        return "done";
+      },
+    },
+    embed: {
+      ready: () => !embeddings.obstacle(),
+      async step(job, signal) {
+        // Keyword search comes first.
+        if (indexer.progress) await indexer.settled();
+        return (await embedPending(store.dataset(job.dataset), embeddings, signal)) > 0 ? "more" : "done";
+      },
+    },
+    redact: rescan("redact"),
+    rederive: rescan("rederive"),
+    scrub: {
+      async step(job) {
+        if (await store.dataset(job.dataset).scrub()) return "done";
+        throw new WaymarkError(
+          "conflict",
+          "Another program is reading the store, so erased text is still in its log.",
+          {
+            hint: "Close that program. Waymark tries again every minute.",
+          },
+        );
+      },
+    },
+  };
+}

@@ -1,0 +1,174 @@
+/**
+ * Migration n takes a store to format n + 1. Only ever append.
+ *
+ * Truth tables carry `replica` and `seq`: who last changed a row, and in which of their commits.
+ * Derived tables can be rebuilt from truth. Local tables describe this machine and never leave it.
+ */
+export const migrations: readonly string[] = [
+  `
+  -- Local.
+  CREATE TABLE meta (name TEXT PRIMARY KEY, value ANY NOT NULL) STRICT, WITHOUT ROWID;
+  INSERT INTO meta VALUES ('replica', lower(hex(randomblob(8)))), ('seq', 0);
+
+  CREATE TABLE datasets (
+    row INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    last_passage INTEGER NOT NULL DEFAULT 0,
+    passages INTEGER NOT NULL DEFAULT 0,
+    terms INTEGER NOT NULL DEFAULT 0
+  ) STRICT;
+
+  -- Truth. The words of every record, as JSON: see texts.ts for why they stand apart.
+  CREATE TABLE texts (row INTEGER PRIMARY KEY, body TEXT) STRICT;
+
+  CREATE TABLE sessions (
+    row INTEGER PRIMARY KEY,
+    dataset INTEGER NOT NULL,
+    id TEXT NOT NULL,
+    agent TEXT NOT NULL,
+    session_id TEXT NOT NULL,
+    text INTEGER NOT NULL,
+    folder_key TEXT,
+    parent TEXT,
+    relation TEXT,
+    started_at INTEGER,
+    ended_at INTEGER,
+    events INTEGER NOT NULL,
+    read_position REAL NOT NULL,
+    replica TEXT NOT NULL,
+    seq INTEGER NOT NULL,
+    UNIQUE (dataset, id)
+  ) STRICT;
+  CREATE INDEX sessions_by_agent_id ON sessions (dataset, session_id);
+  CREATE INDEX sessions_by_folder ON sessions (dataset, folder_key, ended_at);
+  CREATE INDEX sessions_by_parent ON sessions (dataset, parent) WHERE parent IS NOT NULL;
+
+  -- A forgotten turn keeps its row, with no text.
+  CREATE TABLE events (
+    row INTEGER PRIMARY KEY,
+    dataset INTEGER NOT NULL,
+    id TEXT NOT NULL,
+    session INTEGER NOT NULL,
+    position REAL NOT NULL,
+    kind TEXT NOT NULL,
+    key TEXT NOT NULL,
+    text INTEGER,
+    at INTEGER,
+    outcome TEXT,
+    exit_code INTEGER,
+    state TEXT,
+    on_disk INTEGER NOT NULL,
+    recorded INTEGER NOT NULL DEFAULT 0,
+    recorded_at INTEGER,
+    replica TEXT NOT NULL,
+    seq INTEGER NOT NULL,
+    UNIQUE (dataset, id)
+  ) STRICT;
+  CREATE INDEX events_in_order ON events (session, position);
+  CREATE INDEX events_by_key ON events (session, key);
+
+  CREATE TABLE memories (
+    row INTEGER PRIMARY KEY,
+    dataset INTEGER NOT NULL,
+    id TEXT NOT NULL,
+    text INTEGER NOT NULL,
+    origin TEXT NOT NULL,
+    valid_from INTEGER NOT NULL,
+    learned_at INTEGER NOT NULL,
+    replica TEXT NOT NULL,
+    seq INTEGER NOT NULL,
+    UNIQUE (dataset, id)
+  ) STRICT;
+
+  -- Part of its memory. It names a session by id, as that may be stored only later.
+  CREATE TABLE evidence (
+    dataset INTEGER NOT NULL,
+    memory INTEGER NOT NULL,
+    agent TEXT,
+    session_id TEXT,
+    session TEXT,
+    event TEXT,
+    span_start INTEGER,
+    span_end INTEGER
+  ) STRICT;
+  CREATE INDEX evidence_by_memory ON evidence (memory);
+  CREATE INDEX evidence_by_session ON evidence (dataset, session);
+
+  CREATE TABLE tombstones (
+    row INTEGER PRIMARY KEY,
+    dataset INTEGER NOT NULL,
+    id TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    replica TEXT NOT NULL,
+    seq INTEGER NOT NULL,
+    UNIQUE (dataset, id)
+  ) STRICT;
+
+  -- Derived, like each dataset's keyword table. A row is its dataset's times 2^32, plus a number never used again.
+  CREATE TABLE passages (
+    row INTEGER PRIMARY KEY,
+    text INTEGER NOT NULL,
+    event INTEGER,
+    memory INTEGER,
+    span_start INTEGER NOT NULL,
+    span_end INTEGER NOT NULL,
+    terms INTEGER NOT NULL,
+    at INTEGER,
+    embed_order INTEGER,
+    embedded INTEGER NOT NULL DEFAULT 0
+  ) STRICT;
+  CREATE INDEX passages_by_text ON passages (text);
+  CREATE INDEX passages_to_embed ON passages (row >> 32, embed_order, at DESC)
+    WHERE embed_order IS NOT NULL AND NOT embedded;
+
+  CREATE TABLE vectors (
+    row INTEGER PRIMARY KEY AUTOINCREMENT,
+    dataset INTEGER NOT NULL,
+    passage INTEGER NOT NULL UNIQUE,
+    model TEXT NOT NULL,
+    text_key TEXT NOT NULL,
+    signs BLOB NOT NULL,
+    bytes BLOB NOT NULL
+  ) STRICT;
+  CREATE INDEX vectors_in_order ON vectors (dataset, model, row, signs);
+  CREATE INDEX vectors_by_text ON vectors (dataset, text_key);
+
+  -- Local.
+  CREATE TABLE sources (
+    dataset INTEGER NOT NULL,
+    path TEXT NOT NULL,
+    agent TEXT NOT NULL,
+    reader_version INTEGER NOT NULL,
+    stamp TEXT,
+    cursor TEXT,
+    problems TEXT NOT NULL,
+    PRIMARY KEY (dataset, agent, path)
+  ) STRICT;
+
+  CREATE TABLE skipped_sessions (
+    dataset INTEGER NOT NULL,
+    id TEXT NOT NULL,
+    audience TEXT NOT NULL,
+    PRIMARY KEY (dataset, id)
+  ) STRICT, WITHOUT ROWID;
+
+  -- What each session has been told since the compaction that is its epoch.
+  CREATE TABLE injections (
+    dataset INTEGER NOT NULL,
+    session_id TEXT NOT NULL,
+    epoch TEXT NOT NULL,
+    text_key TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    PRIMARY KEY (dataset, session_id, epoch, text_key)
+  ) STRICT, WITHOUT ROWID;
+
+  CREATE TABLE jobs (
+    kind TEXT NOT NULL,
+    dataset TEXT NOT NULL,
+    requests INTEGER NOT NULL DEFAULT 1,
+    watermark TEXT,
+    held_until INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (kind, dataset)
+  ) STRICT, WITHOUT ROWID;
+  `,
+];

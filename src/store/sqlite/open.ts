@@ -1,0 +1,67 @@
+import { chmodSync, existsSync } from "node:fs";
+import type { Database } from "better-sqlite3";
+import { WaymarkError } from "../../core/errors.ts";
+import { openSqlite } from "../../core/sqlite.ts";
+import { Connection } from "./connection.ts";
+import { migrations } from "./migrations.ts";
+
+/** "Wmrk", in the file's header. */
+const applicationId = 0x576d726b;
+const busyTimeoutMs = 5000;
+
+export function openForWriting(path: string): Connection {
+  const isNew = !existsSync(path);
+  const db = openSqlite(path, { timeout: busyTimeoutMs });
+  try {
+    // SQLite gives the log and its index the mode of the database.
+    if (isNew) chmodSync(path, 0o600);
+    const format = checkFormat(db, path);
+    db.pragma("secure_delete = ON");
+    db.pragma("journal_mode = WAL");
+    db.pragma("synchronous = FULL");
+    // Temporary files would hold text outside WAYMARK_HOME.
+    db.pragma("temp_store = MEMORY");
+    db.pragma("cache_size = -24000");
+    db.pragma("wal_autocheckpoint = 8000");
+    db.pragma("journal_size_limit = 8388608");
+    if (format < migrations.length) migrate(db, format);
+    return new Connection(db);
+  } catch (error) {
+    db.close();
+    throw error;
+  }
+}
+
+export function openForReading(path: string): Connection {
+  const db = openSqlite(path, { timeout: busyTimeoutMs, readonly: true });
+  db.pragma("temp_store = MEMORY");
+  db.pragma("cache_size = -24000");
+  return new Connection(db);
+}
+
+function checkFormat(db: Database, path: string): number {
+  const format = db.pragma("user_version", { simple: true }) as number;
+  const isEmpty = format === 0 && db.pragma("schema_version", { simple: true }) === 0;
+  if (!isEmpty && db.pragma("application_id", { simple: true }) !== applicationId) {
+    throw new WaymarkError("store_damaged", `${path} is not a Waymark store.`, {
+      hint: "Waymark has left it as it is. Move it aside, or point WAYMARK_HOME at another folder.",
+    });
+  }
+  if (format > migrations.length) {
+    throw new WaymarkError(
+      "schema_too_new",
+      `A newer release of Waymark wrote ${path} (format ${format}; this one reads up to ${migrations.length}).`,
+      { hint: "Upgrade Waymark. The store has not been changed." },
+    );
+  }
+  return format;
+}
+
+/** One transaction, so a failure leaves the old format whole; a backup would keep text that is later forgotten. */
+function migrate(db: Database, from: number): void {
+  db.transaction(() => {
+    for (const migration of migrations.slice(from)) db.exec(migration);
+    db.pragma(`application_id = ${applicationId}`);
+    db.pragma(`user_version = ${migrations.length}`);
+  }).immediate();
+}

@@ -1,0 +1,74 @@
+// Reads that span a whole dataset.
+import { WaymarkError } from "../../core/errors.ts";
+import type { Tombstone } from "../../core/records.ts";
+import type { Counts, Page } from "../store.ts";
+import type { Scope } from "./connection.ts";
+import { type EventRow, selectEvents, takePage, toEvent } from "./events.ts";
+import { type MemoryRow, selectMemories, toMemory } from "./memories.ts";
+import { type SessionRow, selectSessions, toSession } from "./sessions.ts";
+import { waitingForVector } from "./vectors.ts";
+
+export function counts({ sql, dataset }: Scope): Counts {
+  const count = (from: string, ...more: unknown[]): number =>
+    sql.value<number>(`SELECT count(*) FROM ${from}`, dataset, ...more) ?? 0;
+  const skipped = "skipped_sessions WHERE dataset = ? AND audience = ?";
+  return {
+    memories: count("memories WHERE dataset = ?"),
+    agents: sql.all(
+      `SELECT agent, count(*) AS sessions, sum(events) AS events FROM sessions
+       WHERE dataset = ? AND events > 0 GROUP BY agent`,
+      dataset,
+    ),
+    skipped: { gateway: count(skipped, "gateway"), cron: count(skipped, "cron") },
+    embedded: count("vectors WHERE dataset = ?"),
+    unembedded: count(`passages p WHERE ${waitingForVector}`),
+  };
+}
+
+const pageRows = 1000;
+const pageChars = 2_000_000;
+
+/** In the order in which a reader of the pages needs them. `+` keeps SQLite on the row order, off the dataset's index. */
+const tables = {
+  tombstones:
+    "SELECT x.row, x.id, x.at, '' AS body FROM tombstones x WHERE +x.dataset = ? AND x.row > ? ORDER BY x.row",
+  sessions: `${selectSessions} WHERE +s.dataset = ? AND s.row > ? ORDER BY s.row`,
+  events: `${selectEvents} WHERE +e.dataset = ? AND e.row > ? ORDER BY e.row`,
+  memories: `${selectMemories} WHERE +m.dataset = ? AND m.row > ? ORDER BY m.row`,
+};
+
+type Table = keyof typeof tables;
+
+export function page({ sql, dataset }: Scope, after: string | undefined): Page {
+  const names = Object.keys(tables) as Table[];
+  const [, first, firstRow] = /^(\w+):(\d+)$/.exec(after ?? "tombstones:0") ?? [];
+  if (!names.includes(first as Table)) {
+    throw new WaymarkError("bad_request", "`after` is not a place in an export.", {
+      hint: "Pass the `next` of the previous page, or leave it out to start again.",
+    });
+  }
+
+  const rows: Record<Table, unknown[]> = { tombstones: [], sessions: [], events: [], memories: [] };
+  let next: string | undefined;
+  for (const name of names.slice(names.indexOf(first as Table))) {
+    const from = name === first ? Number(firstRow) : 0;
+    const query = `${tables[name]} LIMIT ?`;
+    const taken = takePage(
+      sql.each<{ row: number; body: string }>(query, dataset, from, pageRows),
+      pageChars,
+    );
+    rows[name] = taken;
+    const last = taken.at(-1)?.row;
+    if (last !== undefined && sql.get(query, dataset, last, 1)) {
+      next = `${name}:${last}`;
+      break;
+    }
+  }
+  return {
+    tombstones: (rows.tombstones as Tombstone[]).map(({ id, at }) => ({ id, at })),
+    sessions: (rows.sessions as SessionRow[]).map(toSession),
+    events: (rows.events as EventRow[]).map(toEvent),
+    memories: (rows.memories as MemoryRow[]).map((row) => toMemory(sql, row)),
+    next,
+  };
+}

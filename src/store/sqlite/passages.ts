@@ -1,0 +1,91 @@
+// Passages and each dataset's keyword table, kept in step.
+import type { Passage } from "../../core/records.ts";
+import type { Scope } from "./connection.ts";
+
+const rowsPerDataset = 2 ** 32;
+
+export const firstPassageRow = (dataset: number): number => dataset * rowsPerDataset;
+
+/** A table each, so that one dataset's words never weigh on another's ranking. */
+export const keywordTable = (dataset: number): string => `keywords_${dataset}`;
+
+/** It says only which passages hold a term: no text, counts or positions. */
+export function createKeywordTable({ sql, dataset }: Scope): void {
+  sql.db.exec(`CREATE VIRTUAL TABLE ${keywordTable(dataset)}
+    USING fts5(terms, content='', contentless_delete=1, detail=none, tokenize='ascii')`);
+}
+
+export interface PassageOwner {
+  text: number;
+  event?: number;
+  memory?: number;
+  at?: number;
+}
+
+/** Gathers a transaction's passage changes. Call `flush` before it commits. */
+export class PassageWriter {
+  readonly #scope: Scope;
+  readonly #added: [row: number, terms: string][] = [];
+  #last: number;
+  #passages = 0;
+  #terms = 0;
+
+  constructor(scope: Scope) {
+    this.#scope = scope;
+    this.#last =
+      scope.sql.value<number>("SELECT last_passage FROM datasets WHERE row = ?", scope.dataset) ?? 0;
+  }
+
+  add({ text, event, memory, at }: PassageOwner, passages: readonly Passage[]): void {
+    const { sql, dataset } = this.#scope;
+    for (const { start, end, terms, termCount, embedOrder } of passages) {
+      const row = firstPassageRow(dataset) + ++this.#last;
+      sql.run(
+        `INSERT INTO passages (row, text, event, memory, span_start, span_end, terms, at, embed_order)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+        ...[row, text, event, memory, start, end, termCount, at, embedOrder],
+      );
+      this.#added.push([row, terms]);
+      this.#passages++;
+      this.#terms += termCount;
+    }
+  }
+
+  /** Gives a changed record its passages. If its text stands, so do they, and their vectors with them. */
+  replace(oldText: number, owner: PassageOwner, passages: readonly Passage[], rederive: boolean): void {
+    if (oldText === owner.text && passages.length > 0 && !rederive) {
+      const { changes } = this.#scope.sql.run("UPDATE passages SET at = ? WHERE text = ?", owner.at, oldText);
+      if (changes > 0) return;
+    }
+    this.remove(oldText);
+    this.add(owner, passages);
+  }
+
+  remove(text: number): void {
+    const { sql, dataset } = this.#scope;
+    const removed = sql.all<{ row: number; terms: number }>(
+      "SELECT row, terms FROM passages WHERE text = ?",
+      text,
+    );
+    for (const { row, terms } of removed) {
+      const pending = this.#added.findIndex(([added]) => added === row);
+      if (pending >= 0) this.#added.splice(pending, 1);
+      else sql.run(`DELETE FROM ${keywordTable(dataset)} WHERE rowid = ?`, BigInt(row));
+      sql.run("DELETE FROM vectors WHERE passage = ?", row);
+      sql.run("DELETE FROM passages WHERE row = ?", row);
+      this.#passages--;
+      this.#terms -= terms;
+    }
+  }
+
+  /** FTS5 writes out a segment whenever another statement opens a savepoint, so its inserts go last, together. */
+  flush(): void {
+    const { sql, dataset } = this.#scope;
+    const insert = `INSERT INTO ${keywordTable(dataset)} (rowid, terms) VALUES (?, ?)`;
+    for (const [row, terms] of this.#added) sql.run(insert, BigInt(row), terms);
+    sql.run(
+      "UPDATE datasets SET last_passage = ?, passages = passages + ?, terms = terms + ? WHERE row = ?",
+      ...[this.#last, this.#passages, this.#terms, dataset],
+    );
+  }
+}

@@ -1,0 +1,56 @@
+import { workerData } from "node:worker_threads";
+import { serve } from "../../core/worker.ts";
+import type { DatasetReads } from "../store.ts";
+import { awareness } from "./awareness.ts";
+import { type Connection, findDataset, type Implementation, type Scope } from "./connection.ts";
+import { events, eventsById, outlines, replies } from "./events.ts";
+import { dependents, forgotten } from "./forget.ts";
+import { memories } from "./memories.ts";
+import { openForReading } from "./open.ts";
+import { counts, page } from "./overview.ts";
+import { search } from "./search.ts";
+import { placeOf, sessions } from "./sessions.ts";
+import { sources } from "./sources.ts";
+import { unembedded } from "./vectors.ts";
+
+const reads: Implementation<DatasetReads, Scope> = {
+  awareness,
+  counts,
+  dependents,
+  events,
+  eventsById,
+  forgotten,
+  memories,
+  outlines,
+  page,
+  placeOf,
+  replies,
+  search,
+  sessions,
+  sources,
+  unembedded,
+};
+
+let connection: Connection | undefined;
+
+const api = {
+  /** Answers once the thread is up. */
+  ready: (): void => {},
+
+  /** One transaction, so that a read of several statements sees one state. */
+  read(name: string, method: keyof DatasetReads, argument: unknown): unknown {
+    connection ??= openForReading(workerData as string);
+    const sql = connection;
+    return sql.db.transaction(() =>
+      reads[method]({ sql, name, dataset: findDataset(sql, name) }, argument as never),
+    )();
+  },
+
+  close(): void {
+    connection?.db.close();
+  },
+};
+
+export type ReaderApi = typeof api;
+
+serve(api);

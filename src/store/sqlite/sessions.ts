@@ -1,0 +1,84 @@
+import { defined } from "../../core/collections.ts";
+import { digest, type SessionId } from "../../core/ids.ts";
+import type { Place, SessionRecord } from "../../core/records.ts";
+import type { SessionQuery } from "../store.ts";
+import type { Scope, WriteScope } from "./connection.ts";
+import { saveText } from "./texts.ts";
+
+export const selectSessions = `
+  SELECT s.row, s.id, s.agent, s.session_id AS sessionId, s.parent, s.relation, s.started_at AS startedAt,
+    s.ended_at AS endedAt, s.events, t.body
+  FROM sessions s CROSS JOIN texts t ON t.row = s.text`;
+
+export type SessionRow = SessionRecord & { row: number; body: string };
+
+export function toSession({ row: _row, body, ...columns }: SessionRow): SessionRecord {
+  return { ...defined(columns), ...JSON.parse(body) };
+}
+
+export function sessionRow({ sql, dataset }: Scope, id: string): number | undefined {
+  return sql.value("SELECT row FROM sessions WHERE dataset = ? AND id = ?", dataset, id);
+}
+
+export function findSession({ sql, dataset }: Scope, id: SessionId): SessionRecord | undefined {
+  const row = sql.get<SessionRow>(`${selectSessions} WHERE s.dataset = ? AND s.id = ?`, dataset, id);
+  return row && toSession(row);
+}
+
+export function sessions({ sql, dataset }: Scope, { id, sessionId, agent, limit }: SessionQuery) {
+  const conditions = defined({
+    "s.dataset": dataset,
+    "s.id": id,
+    "s.session_id": sessionId,
+    "s.agent": agent,
+  });
+  // A transcript with nothing said in it yet is kept for its facts, and is not listed.
+  const where = [
+    ...Object.keys(conditions).map((column) => `${column} = ?`),
+    ...((id ?? sessionId) ? [] : ["s.events > 0"]),
+  ].join(" AND ");
+  const values = Object.values(conditions);
+  const order = "ORDER BY s.ended_at DESC, s.row DESC LIMIT ?";
+  return {
+    sessions: sql
+      .all<SessionRow>(`${selectSessions} WHERE ${where} ${order}`, ...values, limit)
+      .map(toSession),
+    total: sql.value<number>(`SELECT count(*) FROM sessions s WHERE ${where}`, ...values) ?? 0,
+  };
+}
+
+export function placeOf({ sql, dataset }: Scope, folders: readonly string[]): Place | undefined {
+  for (const folder of folders) {
+    const row = sql.get<SessionRow>(
+      `${selectSessions} WHERE s.dataset = ? AND s.folder_key = ? ORDER BY s.ended_at DESC LIMIT 1`,
+      ...[dataset, digest(folder)],
+    );
+    if (row) return { folder, project: toSession(row).project ?? folder };
+  }
+  return undefined;
+}
+
+export function saveSession(scope: WriteScope, session: SessionRecord & { readPosition?: number }): void {
+  const { sql, dataset, replica, seq } = scope;
+  const { cwd, title, profile, project, folder } = session;
+  const old = sql.value<number>(
+    "SELECT text FROM sessions WHERE dataset = ? AND id = ?",
+    dataset,
+    session.id,
+  );
+  const text = saveText(sql, JSON.stringify({ cwd, title, profile, project, folder }), old);
+  sql.run(
+    `INSERT INTO sessions (dataset, id, agent, session_id, text, folder_key, parent, relation, started_at, ended_at,
+       events, read_position, replica, seq)
+     VALUES (@dataset, @id, @agent, @sessionId, @text, @folderKey, @parent, @relation, @startedAt, @endedAt,
+       @events, coalesce(@readPosition, 0), @replica, @seq)
+     ON CONFLICT DO UPDATE SET text = @text, folder_key = @folderKey, parent = @parent, relation = @relation,
+       started_at = @startedAt, ended_at = @endedAt, events = @events,
+       read_position = coalesce(@readPosition, read_position), replica = @replica, seq = @seq`,
+    {
+      ...{ parent: null, relation: null, startedAt: null, endedAt: null, readPosition: null },
+      ...session,
+      ...{ dataset, text, replica, seq, folderKey: folder && digest(folder) },
+    },
+  );
+}

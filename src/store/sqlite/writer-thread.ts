@@ -1,0 +1,57 @@
+import { workerData } from "node:worker_threads";
+import { serve } from "../../core/worker.ts";
+import type { Changes, Erasure, JobKind, JobQueue } from "../store.ts";
+import { commit } from "./commit.ts";
+import { type Connection, findDataset, type WriteScope } from "./connection.ts";
+import { forget, scrub } from "./forget.ts";
+import { adoptStage, jobQueue, releaseLeases } from "./jobs.ts";
+import { openForWriting } from "./open.ts";
+import { createKeywordTable } from "./passages.ts";
+
+let connection: Connection | undefined;
+
+function connect(): Connection {
+  connection ??= openForWriting(workerData as string);
+  return connection;
+}
+
+function transaction<T>(work: (sql: Connection) => T): T {
+  const sql = connect();
+  return sql.db.transaction(work).immediate(sql);
+}
+
+function write<T>(name: string, work: (scope: WriteScope) => T): T {
+  return transaction((sql) => {
+    const existing = findDataset(sql, name);
+    const scope: WriteScope = {
+      sql,
+      name,
+      dataset: existing || sql.run("INSERT INTO datasets (name) VALUES (?)", name).row,
+      replica: sql.value("SELECT value FROM meta WHERE name = 'replica'") ?? "",
+      seq: sql.value("UPDATE meta SET value = value + 1 WHERE name = 'seq' RETURNING value") ?? 0,
+    };
+    if (!existing) createKeywordTable(scope);
+    return work(scope);
+  });
+}
+
+const api = {
+  open: (): void => releaseLeases(connect()),
+  commit: (name: string, changes: Changes): void => write(name, (scope) => commit(scope, changes)),
+  forget: (name: string, request: { id: string; at: number }): Erasure =>
+    write(name, (scope) => forget(scope, request)),
+  scrub: (name: string): boolean => scrub({ sql: connect(), name, dataset: findDataset(connect(), name) }),
+  adoptStage: (stage: string, version: string, job: JobKind): void =>
+    transaction((sql) => adoptStage(sql, stage, version, job)),
+  jobs: (method: keyof JobQueue, ...args: unknown[]): unknown =>
+    transaction((sql) =>
+      (jobQueue[method] as (sql: Connection, ...args: unknown[]) => unknown)(sql, ...args),
+    ),
+  close(): void {
+    connection?.db.close();
+  },
+};
+
+export type WriterApi = typeof api;
+
+serve(api);

@@ -1,0 +1,175 @@
+// The store as the rest of Waymark sees it: coarse, asynchronous, and free of SQL.
+import type { EventId, MemoryId, SessionId } from "../core/ids.ts";
+import type { EventRecord, MemoryRecord, Passage, Place, SessionRecord, Tombstone } from "../core/records.ts";
+import type { Audience, EventKind, Outcome } from "../core/transcript.ts";
+import type { SearchQuery, SearchResult } from "./search.ts";
+
+export interface Store {
+  /** A handle that can reach nothing outside this dataset, which is created on its first write. */
+  dataset(name: string): Dataset;
+  readonly jobs: JobQueue;
+  /** Notes the version of a derived stage. If it has changed, queues `job` from its start in every dataset. */
+  adoptStage(stage: string, version: string, job: JobKind): Promise<void>;
+  close(): Promise<void>;
+}
+
+export interface Dataset extends DatasetReads, DatasetWrites {
+  readonly name: string;
+}
+
+export interface DatasetReads {
+  search(query: SearchQuery): Promise<SearchResult>;
+  /** Newest first. */
+  sessions(query: SessionQuery): Promise<{ sessions: SessionRecord[]; total: number }>;
+  events(query: { session: SessionId; offset: number; limit: number }): Promise<EventRecord[]>;
+  eventsById(ids: readonly EventId[]): Promise<EventRecord[]>;
+  /** For each user turn, the last thing that the assistant said before the next one. */
+  replies(ids: readonly EventId[]): Promise<Map<EventId, EventRecord>>;
+  memories(ids: readonly MemoryId[]): Promise<MemoryRecord[]>;
+  /** Those of the ids that have a tombstone. */
+  forgotten(ids: readonly string[]): Promise<string[]>;
+  outlines(requests: readonly OutlineRequest[]): Promise<Outline[]>;
+  /** The place of the nearest stored session in one of these folders, given deepest first. */
+  placeOf(folders: readonly string[]): Promise<Place | undefined>;
+  /** What the agent with this session id of its own still has in its context. */
+  awareness(query: { sessionId: string; eventKeys: readonly string[] }): Promise<Awareness>;
+  sources(): Promise<SourceState[]>;
+  counts(): Promise<Counts>;
+  /** Memories first, then speech from the newest. */
+  unembedded(query: { model: string; limit: number }): Promise<Unembedded[]>;
+  /** All truth, a page at a time. */
+  page(after: string | undefined): Promise<Page>;
+  /** What `forget` would erase. */
+  dependents(id: string): Promise<Erasure>;
+}
+
+/** Each call is atomic, and on disk when it returns. */
+export interface DatasetWrites {
+  /** Drops whatever has a tombstone, or belongs to a session that has one. */
+  commit(changes: Changes): Promise<void>;
+  /** Erases a record and all that rests on it alone, leaves tombstones, and queues a `scrub`. */
+  forget(request: { id: string; at: number }): Promise<Erasure>;
+  /** Clears erased text out of indexes and logs. False when another program's open read holds that up. */
+  scrub(): Promise<boolean>;
+}
+
+export interface Changes {
+  sessions?: (SessionRecord & { readPosition?: number })[];
+  events?: Indexed<EventRecord>[];
+  /** Events that came through `record`, with the time that their caller gave. */
+  recorded?: { id: EventId; at?: number }[];
+  memories?: Indexed<MemoryRecord>[];
+  /** Replace passages even where the text is unchanged. */
+  rederive?: boolean;
+  vectors?: { model: string; entries: { passage: number; textKey: string; vector: Float32Array }[] };
+  sources?: SourceState[];
+  skipped?: { id: SessionId; audience: Audience }[];
+  told?: { sessionId: string; textKeys: string[]; at: number };
+  jobs?: JobKind[];
+}
+
+export interface Indexed<T> {
+  record: T;
+  passages: Passage[];
+}
+
+export interface SessionQuery {
+  id?: SessionId;
+  sessionId?: string;
+  agent?: string;
+  limit: number;
+}
+
+export interface OutlineRequest {
+  session: SessionId;
+  /** `unread`: only what follows the last event that a reader gave, and whatever has one of `keys`. */
+  span: "all" | "unread";
+  keys: readonly string[];
+}
+
+/** A stored session without its text: enough to tell which incoming events it already holds. */
+export interface Outline {
+  session?: SessionRecord;
+  /** The position of the last event that a reader gave; 0 before the first. */
+  readPosition: number;
+  events: EventOutline[];
+}
+
+export interface EventOutline
+  extends Pick<EventRecord, "id" | "key" | "position" | "at" | "onDisk" | "state"> {
+  kind: EventKind;
+  outcome?: Outcome;
+  recorded: boolean;
+  recordedAt?: number;
+  /** A forgotten turn keeps its place, so that the same words are not taken for a new one. */
+  forgotten: boolean;
+}
+
+export interface Awareness {
+  /** Those of the given keys that are in the session since its last compaction. */
+  eventKeys: string[];
+  /** The text keys of what it has been told since then. */
+  told: string[];
+}
+
+export interface SourceState {
+  path: string;
+  agent: string;
+  readerVersion: number;
+  /** Absent while a read is unfinished. */
+  stamp?: string;
+  cursor?: Readonly<Record<string, unknown>>;
+  /** What its last read had to skip. */
+  problems: string[];
+}
+
+export interface Counts {
+  memories: number;
+  agents: { agent: string; sessions: number; events: number }[];
+  skipped: { gateway: number; cron: number };
+  embedded: number;
+  unembedded: number;
+}
+
+export interface Unembedded {
+  passage: number;
+  text: string;
+  textKey: string;
+  /** The vector of another passage with the same text. */
+  known?: Float32Array;
+}
+
+export interface Page {
+  sessions: SessionRecord[];
+  events: EventRecord[];
+  memories: MemoryRecord[];
+  tombstones: Tombstone[];
+  next?: string;
+}
+
+export interface Erasure {
+  sessions: SessionRecord[];
+  memories: MemoryRecord[];
+  events: number;
+}
+
+export type JobKind = "index" | "embed" | "redact" | "rederive" | "scrub";
+
+export interface Job {
+  kind: JobKind;
+  dataset: string;
+  /** Rises with each request, so that one made during a run is not lost when that run ends. */
+  requests: number;
+  /** Where an interrupted run had got to. */
+  watermark?: string;
+}
+
+/** At most one job of a kind waits per dataset. */
+export interface JobQueue {
+  request(kind: JobKind, dataset: string): Promise<void>;
+  /** Takes a job that nobody holds. It is offered again if its lease runs out or its holder's process ends. */
+  lease(kind: JobKind, options: { now: number; leaseMs: number; dataset?: string }): Promise<Job | undefined>;
+  /** Saves the watermark and holds the job until then: to go on with it, or to put off a retry. */
+  hold(job: Job, until: number): Promise<void>;
+  finish(job: Job): Promise<void>;
+}
