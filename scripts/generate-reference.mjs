@@ -163,7 +163,7 @@ const page = [
     program.commands.filter((command) => !isOperationName(command.name())).flatMap(commandRows),
   ),
   "## Agent tools",
-  "Agents get these through `waymark mcp` and the Hermes plugin. The host, not the model, sets the dataset and the folder.",
+  "Agents get these through `waymark mcp` and the Hermes plugin. The host, not the model, sets the dataset and the folder. An MCP message may hold 4 MB.",
   ...Object.entries(agentTools).flatMap(toolSection),
   "## Settings",
   "A variable wins over `settings.json` under `WAYMARK_HOME`, which wins over the default. Defaults are shown for Linux.",

@@ -1,18 +1,19 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { ErrorCode } from "@modelcontextprotocol/sdk/types.js";
-import { limits } from "../core/limits.ts";
 import { clientGone } from "./client-gone.ts";
 import { createToolServer, type McpOptions } from "./server.ts";
 
 /** Long enough to start a daemon and store a last `remember`. */
 const graceMs = 5000;
+/** Holds the longest query. The SDK copies its buffer for each chunk, and took 11 s to refuse 32 MB. */
+const maxMessageBytes = 4 * 2 ** 20;
 
 /** Serves on stdio until the client has gone. Nothing but the protocol is written to stdout. */
 export async function serveMcp(options: McpOptions, parentPid: number): Promise<void> {
   const { server, finish } = createToolServer(options);
   const transport = new StdioServerTransport(process.stdin, process.stdout, {
-    maxBufferSize: limits.bodyBytes,
+    maxBufferSize: maxMessageBytes,
   });
   transport.onerror = (error) => void transport.send({ jsonrpc: "2.0", error: refusal(error) });
   const closed = new Promise<void>((resolve) => {
@@ -35,6 +36,6 @@ function refusal(error: Error): { code: number; message: string } {
     return { code: ErrorCode.ParseError, message: "That line is not valid JSON." };
   return {
     code: ErrorCode.InvalidRequest,
-    message: `Send one JSON-RPC message a line, of at most ${limits.bodyBytes / 2 ** 20} MB.`,
+    message: `Send one JSON-RPC message a line, of at most ${maxMessageBytes / 2 ** 20} MB.`,
   };
 }

@@ -2,14 +2,17 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { filesUnder } from "../helpers/scratch.ts";
-import { writeClaudeSession } from "./claude-transcript.ts";
+import { writeClaudeSession } from "../helpers/transcripts.ts";
 import { localMachine, remoteMachine } from "./mock-server.ts";
 
 const original = "# mine\nmemory:\n  provider: honcho\n";
 
-async function hermesUser(folder) {
+async function hermesUser(folder = "") {
   const machine = await localMachine();
-  writeClaudeSession(machine, "The job queue is pg-boss.", folder);
+  writeClaudeSession(join(machine.home, folder), {
+    sessionId: "first",
+    turns: [{ user: "The job queue is pg-boss." }],
+  });
   return { ...machine, config: machine.write(".hermes/config.yaml", original) };
 }
 
@@ -40,13 +43,13 @@ it("wires and indexes with no model to be had, and uninstalls without losing dat
 
 it("prints one JSON reply, and saves the variables that a service would lack", async () => {
   const { json, home, waymarkHome } = await hermesUser("moved");
-  const env = { CLAUDE_CONFIG_DIR: "moved", WAYMARK_MODELS: "~/models" };
+  const env = { CLAUDE_CONFIG_DIR: "moved/.claude", WAYMARK_MODELS: "~/models" };
   expect(await json(["install", "--yes"], { env })).toMatchObject({
     replacesProvider: "honcho",
     index: { added: { sessions: 1 } },
   });
   expect(JSON.parse(readFileSync(join(waymarkHome, "settings.json"), "utf8"))).toEqual({
-    agentVariables: { CLAUDE_CONFIG_DIR: join(home, "moved") },
+    agentVariables: { CLAUDE_CONFIG_DIR: join(home, "moved/.claude") },
     modelsDir: join(home, "models"),
   });
   expect(await json(["install", "--yes"])).toMatchObject({ changes: [], index: { added: { sessions: 0 } } });

@@ -1,8 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { agentEnvironment } from "../../src/cli/agent-environment.ts";
 import { checkNode } from "../../src/cli/doctor.ts";
-import { writeClaudeSession } from "./claude-transcript.ts";
+import { scratch } from "../helpers/scratch.ts";
+import { writeClaudeSession } from "../helpers/transcripts.ts";
 import { localMachine } from "./mock-server.ts";
 
 it("starts and stops the daemon, and keeps its token to itself", async () => {
@@ -16,14 +18,26 @@ it("starts and stops the daemon, and keeps its token to itself", async () => {
 
 it("indexes where the caller's variables point, though the daemon lacks them", async () => {
   const machine = await localMachine();
-  writeClaudeSession(machine, "The job queue is pg-boss.", "elsewhere");
+  writeClaudeSession(join(machine.home, "elsewhere"), {
+    sessionId: "first",
+    turns: [{ user: "The job queue is pg-boss." }],
+  });
   await machine.json(["start"]);
-  const indexed = await machine.cli(["index"], { env: { CLAUDE_CONFIG_DIR: "elsewhere" } });
+  const indexed = await machine.cli(["index"], { env: { CLAUDE_CONFIG_DIR: "elsewhere/.claude" } });
   expect(indexed.stdout).toContain("Added 1 session");
   const [hit] = (await machine.json(["recall", "-job", "AND", '"queue*'])).hits;
   expect((await machine.cli(["show", hit.id])).stdout).toContain("  The job queue is pg-boss.");
   expect((await machine.cli(["forget", hit.id, "--dry-run"])).stdout).toContain("Nothing was erased");
   expect((await machine.cli(["status"])).stdout).toContain("0 memories, 1 session, 1 event");
+});
+
+it("makes the agents' variables absolute only where that keeps their meaning", () => {
+  const { host, home } = scratch({ CODEX_HOME: "codex", OPENCODE_DB: "work.db", CLAUDE_CONFIG_DIR: " " });
+  expect(agentEnvironment(host)).toEqual({
+    HOME: home,
+    CODEX_HOME: join(process.cwd(), "codex"),
+    OPENCODE_DB: "work.db",
+  });
 });
 
 it("works embedded, in the dataset from the settings, with no daemon", async () => {

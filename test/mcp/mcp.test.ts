@@ -5,7 +5,6 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { toolNames } from "../../src/contract/tools.ts";
-import { limits } from "../../src/core/limits.ts";
 import { localMachine, remoteMachine } from "../cli/mock-server.ts";
 import { bin, scratch } from "../helpers/scratch.ts";
 
@@ -88,8 +87,8 @@ describe("the process", () => {
   });
 
   it("refuses a message past the limit", async () => {
-    const { stdout } = await scratch().cli(["mcp"], { input: Buffer.alloc(limits.bodyBytes + 1, "x") });
-    expect(JSON.parse(stdout).error.message).toContain("at most 32 MB");
+    const { stdout } = await scratch().cli(["mcp"], { input: Buffer.alloc(5_000_000, "x") });
+    expect(JSON.parse(stdout).error.message).toContain("at most 4 MB");
   });
 
   it("keeps even a usage error off stdout", async () => {

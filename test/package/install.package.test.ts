@@ -2,9 +2,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { writeClaudeSession } from "../cli/claude-transcript.ts";
 import { localMachine } from "../cli/mock-server.ts";
 import { projectRoot, run, scratchMachine } from "../helpers/scratch.ts";
+import { writeClaudeSession } from "../helpers/transcripts.ts";
 
 const all = process.env.WAYMARK_TEST_INSTALL === "all";
 const npmConfig = JSON.parse(process.env.WAYMARK_TEST_NPM_CONFIG ?? "{}");
@@ -74,7 +74,10 @@ describe.each(nodes)("on $label", (node) => {
 
     it("indexes and recalls", async () => {
       const machine = await user();
-      writeClaudeSession(machine, "The job queue is pg-boss.");
+      writeClaudeSession(machine.home, {
+        sessionId: "first",
+        turns: [{ user: "The job queue is pg-boss." }],
+      });
       expect((await machine.waymark("index")).added.sessions).toBe(1);
       expect((await machine.waymark("recall", "job queue")).hits[0].text).toContain("pg-boss");
       const { checks } = await machine.waymark("doctor");
