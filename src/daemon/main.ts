@@ -3,21 +3,20 @@
 import { rmSync } from "node:fs";
 import { parse } from "node:path";
 import { daemonLockPath, type StartReport } from "../contract/daemon.ts";
-import { codeOf, toWaymarkError, WaymarkError } from "../core/errors.ts";
+import { toWaymarkError } from "../core/errors.ts";
 import { makePrivateDir } from "../core/files.ts";
-import { currentHost, pathFromEnv } from "../core/host.ts";
+import { currentHost } from "../core/host.ts";
 import { statePaths } from "../core/paths.ts";
 import { tryLock } from "../core/sqlite.ts";
 import type { Daemon } from "./daemon.ts";
+import { daemonHost } from "./daemon-host.ts";
 import { faultFields, fileLog } from "./log-file.ts";
-
-const ownPathVariables = ["HOME", "WAYMARK_HOME", "WAYMARK_MODELS", "XDG_CACHE_HOME", "NODE_EXTRA_CA_CERTS"];
 
 const paths = statePaths(currentHost());
 const log = fileLog(paths.log);
 
 async function start(): Promise<Daemon | undefined> {
-  makeHome();
+  makePrivateDir(paths.home);
   const lock = tryLock(daemonLockPath(paths));
   if (!lock) return undefined;
   // A dead daemon's file would make this start look like a hang.
@@ -28,30 +27,9 @@ async function start(): Promise<Daemon | undefined> {
     import("../runtime/runtime.ts"),
     import("../readers/registry.ts"),
   ]);
-  leaveStarter([...ownPathVariables, ...readers.flatMap((reader) => reader.variables)]);
-  const host = currentHost();
-  return startDaemon({ host, runtime: await openRuntime({ host, log }), lock, readers, log });
-}
-
-function makeHome(): void {
-  try {
-    makePrivateDir(paths.home);
-  } catch (error) {
-    if (!/^(EEXIST|ENOTDIR)$/.test(codeOf(error) ?? "")) throw error;
-    throw new WaymarkError("store_unwritable", `${paths.home} is not a folder.`, {
-      hint: "Point WAYMARK_HOME at a folder.",
-    });
-  }
-}
-
-/** The daemon serves everyone, so it keeps neither the folder nor the dataset of whoever started it. */
-function leaveStarter(pathVariables: readonly string[]): void {
-  for (const name of pathVariables) {
-    const path = pathFromEnv(currentHost(), name);
-    if (path) process.env[name] = path;
-  }
-  delete process.env.WAYMARK_DATASET;
+  const host = daemonHost(currentHost(), readers);
   process.chdir(parse(paths.home).root);
+  return startDaemon({ host, runtime: await openRuntime({ host, log }), lock, readers, log });
 }
 
 /** The client may have gone already, and the daemon does not depend on it. */

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, rmSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it } from "vitest";
 import { connect } from "../../src/client/client.ts";
@@ -8,7 +8,9 @@ import { send } from "../../src/client/http.ts";
 import { daemonLockPath } from "../../src/contract/daemon.ts";
 import { saveSettings } from "../../src/core/settings.ts";
 import { isLocked } from "../../src/core/sqlite.ts";
+import { daemonHost } from "../../src/daemon/daemon-host.ts";
 import { fileLog } from "../../src/daemon/log-file.ts";
+import { readers } from "../../src/readers/registry.ts";
 import { scratch } from "../helpers/scratch.ts";
 import { announce, daemonInfo, daemonOverFake, eventually } from "./fakes.ts";
 
@@ -105,4 +107,13 @@ it("keeps the log private, bounded and made of whole JSON lines", () => {
   }
   const lines = readFileSync(path, "utf8").trim().split("\n");
   expect(lines.map((line) => JSON.parse(line)).at(-1)).toMatchObject({ event: "event", count: 99 });
+});
+
+it("makes the starter's relative paths absolute, but not a name that is relative to an agent's folder", () => {
+  const { host } = scratch({ CODEX_HOME: "codex", OPENCODE_DB: "other.db", WAYMARK_MODELS: "models" });
+  expect(daemonHost(host, readers).env).toMatchObject({
+    CODEX_HOME: resolve("codex"),
+    OPENCODE_DB: "other.db",
+    WAYMARK_MODELS: resolve("models"),
+  });
 });
