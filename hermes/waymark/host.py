@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 #: Surfaces that only the machine's owner can use. The reader of state.db has the same list.
-OWNER_PLATFORMS = ("cli", "tui", "desktop", "acp")
+OWNER_PLATFORMS = ("cli", "tui", "acp", "desktop", "local")
 
 #: Hermes calls an agent with no platform "cli", so a chat identity has to rule it out as well.
 CHAT_IDENTITY = ("user_id", "user_id_alt", "chat_id", "gateway_session_key")

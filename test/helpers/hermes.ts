@@ -30,7 +30,7 @@ export async function hermesMachine() {
   const sandbox = spawn(file, args, { env: machine.env, stdio: ["ignore", "inherit", "inherit", "ipc"] });
   const [{ url }] = await once(sandbox, "message");
   // Without a namespace these keep everything off the network: the model's server refuses to tunnel.
-  const offline = { HTTPS_PROXY: new URL(url).origin, HF_ENDPOINT: url };
+  const offline = { HTTPS_PROXY: new URL(url).origin, NO_PROXY: "127.0.0.1", HF_ENDPOINT: url };
 
   const config = `# A comment that must survive.
 model: {provider: custom, default: mock-model, base_url: "${url}", api_key: test, context_length: 128000}

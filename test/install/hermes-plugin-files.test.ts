@@ -30,3 +30,14 @@ it("gives the plugin the package's version", () => {
     version,
   });
 });
+
+it("takes the same platforms for the owner's as the reader does", () => {
+  const listAfter = (name, file) =>
+    new RegExp(`${name} = [^"]*(".*")`)
+      .exec(readFileSync(join(projectRoot, file), "utf8"))[1]
+      .split(", ")
+      .sort();
+  expect(listAfter("OWNER_PLATFORMS", "hermes/waymark/host.py")).toEqual(
+    listAfter("localSources", "src/readers/agents/hermes.ts"),
+  );
+});
