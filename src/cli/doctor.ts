@@ -1,11 +1,13 @@
-import type { Input, Output } from "../contract/operations.ts";
+import type { Caller, Input, Output } from "../contract/operations.ts";
 import type { Check } from "../contract/upkeep.ts";
 import { toWaymarkError } from "../core/errors.ts";
 import type { Host } from "../core/host.ts";
 import { loadSettings, unknownSettings } from "../core/settings.ts";
 import { checkHermes } from "../install/hermes/install.ts";
-import { answer, type Invocation, withCaller } from "./invocation.ts";
+import { answer, type Invocation, isLocal, withCaller } from "./invocation.ts";
 import { renderDoctor } from "./render/upkeep.ts";
+
+type Report = Omit<Output<"doctor">, "ok">;
 
 const oldestNode = "20.19";
 
@@ -21,12 +23,26 @@ export async function runDoctor(invocation: Invocation, input: Input<"doctor">):
   await answer(invocation, reply, (paint) => renderDoctor(reply, paint));
 }
 
-async function askRuntime(invocation: Invocation, input: Input<"doctor">): Promise<Output<"doctor">> {
+async function askRuntime(invocation: Invocation, input: Input<"doctor">): Promise<Report> {
+  const local = isLocal(invocation);
   try {
-    return await withCaller(invocation, (caller) => caller.call("doctor", input));
+    return await withCaller(invocation, (caller) =>
+      local ? caller.call("doctor", input) : askServer(caller, input),
+    );
   } catch (error) {
-    return { ok: false, checks: [failed(invocation.embedded ? "store" : "daemon", error)], degraded: [] };
+    const name = invocation.embedded ? "store" : "daemon";
+    return { checks: [failed(local ? name : "server", error)], degraded: [] };
   }
+}
+
+/** A server does not offer `doctor` to the network, so the check is whether it answers. */
+async function askServer(caller: Caller, input: Input<"doctor">): Promise<Report> {
+  const { version, degraded } = await caller.call("status", input);
+  const checks: Check[] = [
+    { name: "server", status: "ok", message: `Waymark ${version} answers.` },
+    ...degraded.map((message): Check => ({ name: "server", status: "warning", message })),
+  ];
+  return { checks, degraded };
 }
 
 export function checkNode(version: string): Check {

@@ -10,10 +10,12 @@ import { answer, type Invocation, usageError, withCaller } from "./invocation.ts
 import { inline } from "./render/layout.ts";
 import { toJson, write } from "./terminal.ts";
 
+const standardOutput = ["-", "/dev/stdout"];
 const interruptions = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 export async function runExport(invocation: Invocation, input: Input<"export">, target = "-"): Promise<void> {
-  if (target === "-") return withCaller(invocation, (caller) => printPages(pages(caller, input), invocation));
+  if (standardOutput.includes(target))
+    return withCaller(invocation, (caller) => printPages(pages(caller, input), invocation));
   const file = expandPath(invocation.host, target);
   checkDestination(invocation.host, file);
   let records = 0;

@@ -27,6 +27,7 @@ it("writes to standard output without a file, and one value under --json", async
   const { cli, json } = await remoteMachine(paged);
   expect((await cli(["export"])).stdout).toBe(lines);
   expect((await cli(["export", "-"])).stdout).toBe(lines);
+  expect((await cli(["export", "/dev/stdout"])).stdout).toBe(lines);
   expect(await json(["export"])).toEqual({ records });
 });
 

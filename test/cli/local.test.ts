@@ -5,7 +5,7 @@ import { agentEnvironment } from "../../src/cli/agent-environment.ts";
 import { checkNode } from "../../src/cli/doctor.ts";
 import { scratch } from "../helpers/scratch.ts";
 import { writeClaudeSession } from "../helpers/transcripts.ts";
-import { localMachine } from "./mock-server.ts";
+import { localMachine, remoteMachine } from "./mock-server.ts";
 
 it("starts and stops the daemon, and keeps its token to itself", async () => {
   const { json, waymarkHome } = await localMachine();
@@ -77,6 +77,11 @@ describe("doctor", () => {
       "error",
       "ok",
     ]);
+  });
+
+  it("asks a remote server only whether it answers", async () => {
+    const { json } = await remoteMachine({ status: { version: "0.1.0", degraded: [] } });
+    expect(statusOf(await json(["doctor"]), "server")).toBe("ok");
   });
 
   it("knows which Node is too old", () => {
