@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type DaemonInfo, daemonLockPath, type Health, readDaemonInfo, routes } from "../contract/daemon.ts";
 import { WaymarkError } from "../core/errors.ts";
@@ -112,9 +113,9 @@ async function* observe(
 /** The daemon replies after it has released its locks, as the last thing that it does. */
 async function stop(info: DaemonInfo): Promise<boolean> {
   if (!(await command(info, routes.stop, stopMs))) return false;
-  // Bounded, since an exited process keeps its id for as long as nobody reaps it.
+  // Bounded, since the id may already be another process's.
   const deadline = performance.now() + exitMs;
-  while (exists(info.pid) && performance.now() < deadline) await sleep(pollMs);
+  while (isRunning(info.pid) && performance.now() < deadline) await sleep(pollMs);
   return true;
 }
 
@@ -127,10 +128,12 @@ async function command({ url, token }: DaemonInfo, route: string, timeoutMs: num
   }
 }
 
-function exists(pid: number): boolean {
+export function isRunning(pid: number): boolean {
   try {
     // Zero only asks; it delivers no signal.
-    return process.kill(pid, 0);
+    process.kill(pid, 0);
+    // A container's first process may be slow to reap orphans, or never do so.
+    return process.platform !== "linux" || !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
   } catch {
     return false;
   }

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { connect } from "../../src/client/client.ts";
-import { ensureDaemon, findDaemon, stopDaemon } from "../../src/client/daemon-control.ts";
+import { ensureDaemon, findDaemon, isRunning, stopDaemon } from "../../src/client/daemon-control.ts";
 import { probe } from "../../src/client/probe.ts";
 import { proofOf } from "../../src/contract/daemon.ts";
 import { distFile, version } from "../../src/core/package.ts";
@@ -18,7 +18,6 @@ import {
   daemonOverFake,
   eventually,
   fakeServer,
-  isRunning,
   machineWith,
   withEnv,
 } from "../daemon/fakes.ts";

@@ -19,16 +19,6 @@ export const daemonInfo = (machine) => JSON.parse(readFileSync(daemonFile(machin
 
 export const withEnv = (machine, env) => ({ ...machine.host, env: { ...machine.env, ...env } });
 
-export function isRunning(pid) {
-  try {
-    process.kill(pid, 0);
-    // An orphan that has exited may wait a while to be reaped.
-    return process.platform !== "linux" || !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
-  } catch {
-    return false;
-  }
-}
-
 /** A scratch machine whose daemon is stopped from this process, which is quicker than through the CLI. */
 export function machineWith(env = {}) {
   const machine = scratch(env);
