@@ -1,4 +1,5 @@
 /// <reference lib="es2024.string" />
+import { defined } from "./collections.ts";
 import { hermesUserText } from "./hermes-turns.ts";
 import { runsWaymark, stripInjected } from "./injected.ts";
 import { limits } from "./limits.ts";
@@ -129,12 +130,6 @@ function redactEnds(text: string, maxChars: number): string {
   const ends = [text.slice(0, headEnd), text.slice(tailStart)].map((end) => redact(end));
   // Redaction shortens text, which could bring a cut edge into what is kept.
   return ends.every((end) => end.length > reach - marginChars / 2) ? ends.join("") : redact(text);
-}
-
-function defined<T extends object>(fields: T): T {
-  const kept = {} as T;
-  for (const key in fields) if (fields[key] !== undefined) kept[key] = fields[key];
-  return kept;
 }
 
 /** Text that is stored outside any session, such as a memory. Nothing, if cleaning leaves nothing. */

@@ -28,9 +28,16 @@ export function defaultModelsDir(host: Host): string {
   return join(cacheDir(host), "waymark", "models");
 }
 
+export function defaultHermesHome(host: Host): string {
+  return host.platform === "win32" ? join(localAppData(host), "hermes") : join(host.home, ".hermes");
+}
+
 function cacheDir(host: Host): string {
   if (host.platform === "darwin") return join(host.home, "Library", "Caches");
-  if (host.platform === "win32")
-    return pathFromEnv(host, "LOCALAPPDATA") ?? join(host.home, "AppData", "Local");
+  if (host.platform === "win32") return localAppData(host);
   return pathFromEnv(host, "XDG_CACHE_HOME") ?? join(host.home, ".cache");
+}
+
+function localAppData(host: Host): string {
+  return pathFromEnv(host, "LOCALAPPDATA") ?? join(host.home, "AppData", "Local");
 }

@@ -39,23 +39,26 @@ export function alignTranscript(
     if (revising) pair(({ kind, at }) => (at === undefined ? undefined : `${kind} ${at}`));
   }
 
+  // The transcript has the last word on order, so a turn that was only recorded is placed anew.
+  const moved = new Set(matches.filter((match) => match && !match.onDisk));
+  const fixed = stored.filter((event) => !moved.has(event));
   let position = readPosition;
   let nextIndex = 0;
   return incoming.map((event, index) => {
     const match = matches[index];
-    if (match) {
+    if (match?.onDisk) {
       position = Math.max(position, match.position);
       return { position: match.position, match };
     }
     // Turns that the transcript lacks, recorded or since cut from it, keep their place in time.
-    for (let next = stored[nextIndex]; next; next = stored[++nextIndex]) {
+    for (let next = fixed[nextIndex]; next; next = fixed[++nextIndex]) {
       if (next.position > position && !(free.has(next) && isEarlier(next, event))) break;
       position = Math.max(position, next.position);
     }
-    const gap = (stored[nextIndex]?.position ?? Number.POSITIVE_INFINITY) - position;
+    const gap = (fixed[nextIndex]?.position ?? Number.POSITIVE_INFINITY) - position;
     // A small step leaves room for whatever a later batch puts in the same gap.
     position += Math.min(1, gap / Math.max(256, incoming.length * 2));
-    return { position };
+    return { position, match };
   });
 }
 

@@ -94,7 +94,9 @@ async function completedCalls(
   outline: Outline,
   results: readonly CallResult[],
 ): Promise<Indexed<EventRecord>[]> {
-  const byKey = new Map(results.map((result) => [callKey(result.callId), result]));
+  const byKey = new Map<string, CallResult>();
+  for (const result of results)
+    byKey.set(callKey(result.callId), { ...byKey.get(callKey(result.callId)), ...result });
   const waiting = outline.events.filter(
     ({ key, outcome }) => byKey.has(key) && (outcome ?? "unknown") === "unknown",
   );

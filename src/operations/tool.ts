@@ -12,8 +12,8 @@ import { findPatiently } from "./recall.ts";
 import { remember } from "./remember.ts";
 import type { Context, Handler } from "./services.ts";
 
-/** A host may wrap the reply in JSON, whose escapes must fit the budget too. */
-const wrappingBytes = 400;
+/** Room for what a host puts round the reply. */
+const wrappingBytes = 100;
 
 const tools: Record<ToolName, (call: ValidInput<"tool">, context: Context) => Promise<string>> = {
   async recall(call, context) {

@@ -11,7 +11,7 @@ export function passesGate({ candidate, keywords }: Ranked, thresholds: Threshol
   const { coverage, phrases } = keywords;
   const subjectWords = keywords.words.filter((word) => !word.filler).length;
   const { similarity, kind } = candidate;
-  if (kind === "read") return false;
+  if (kind === "read" || (kind !== "memory" && keywords.length < 2)) return false;
   // A long log or file holds many words by chance.
   if (kind === "command" || kind === "edit") return coverage >= 0.85 && (subjectWords >= 3 || phrases > 0);
 

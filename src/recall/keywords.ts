@@ -12,6 +12,8 @@ export interface KeywordMatch {
   words: QueryWord[];
   /** How many pairs of the query's words stand together here too. */
   phrases: number;
+  /** The passage's length, in terms. */
+  length: number;
 }
 
 const k1 = 1.2;
@@ -63,6 +65,7 @@ export function keywordMatcher(query: Query, corpus: Corpus): (text: string) => 
       coverage: sum(subject, (word) => weightOf(word) * presence(word)) / subjectWeight,
       words: query.words.filter((word) => presence(word) > 0),
       phrases: phrases.size,
+      length: terms.length,
     };
   };
 }

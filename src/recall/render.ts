@@ -25,7 +25,7 @@ export function renderNotes(
   query: Query,
   budgetBytes: number,
 ): { text: string; shown: Note[] } {
-  let room = budgetBytes - Buffer.byteLength(opening + closing);
+  let room = budgetBytes - size(opening + closing);
   const lines: string[] = [];
   const shown: Note[] = [];
   notes.forEach((note, index) => {
@@ -35,14 +35,21 @@ export function renderNotes(
     const lead = `- ${inert(label(candidate))}:${question} "`;
     const share = Math.min(room, Math.max(420, room / Math.min(2.2, notes.length - index)));
     const quoteBytes = Math.floor(share) - Buffer.byteLength(`${lead}"\n`);
-    const quote = excerpt(inert(reply ?? candidate.text), query, Math.max(quoteBytes, minQuoteBytes));
-    const line = `${lead}${quote}"\n`;
-    if (Buffer.byteLength(line) > room) return;
-    room -= Buffer.byteLength(line);
+    const lineWithin = (bytes: number): string =>
+      `${lead}${excerpt(inert(reply ?? candidate.text), query, Math.max(bytes, minQuoteBytes))}"\n`;
+    let line = lineWithin(quoteBytes);
+    if (size(line) > room) line = lineWithin(quoteBytes - (size(line) - Buffer.byteLength(line)));
+    if (size(line) > room) return;
+    room -= size(line);
     lines.push(line);
     shown.push(note);
   });
   return { text: shown.length > 0 ? opening + lines.join("") + closing : "", shown };
+}
+
+/** With JSON's escapes, since a host may hand the text to its model inside JSON. */
+function size(text: string): number {
+  return Buffer.byteLength(JSON.stringify(text)) - 2;
 }
 
 function label({ kind, at, agent, project, type, delegated }: Candidate): string {

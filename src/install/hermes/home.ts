@@ -3,6 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { WaymarkError } from "../../core/errors.ts";
 import { readTextIfPresent } from "../../core/files.ts";
 import { type Host, pathFromEnv } from "../../core/host.ts";
+import { defaultHermesHome } from "../../core/paths.ts";
 
 export interface HermesHomes {
   /** The home of the profile that a plain `hermes` command uses. */
@@ -14,7 +15,7 @@ const profileName = /^[a-z0-9][a-z0-9_-]{0,63}$/;
 
 /** As Hermes does it: a HERMES_HOME that names a profile is final; otherwise `active_profile` decides. */
 export function findHermesHomes(host: Host): HermesHomes {
-  const given = pathFromEnv(host, "HERMES_HOME") ?? defaultRoot(host);
+  const given = pathFromEnv(host, "HERMES_HOME") ?? defaultHermesHome(host);
   const isProfile = basename(dirname(given)) === "profiles";
   const root = isProfile ? dirname(dirname(given)) : given;
   const folder = join(root, "profiles");
@@ -33,9 +34,4 @@ export function findHermesHomes(host: Host): HermesHomes {
     });
   }
   return { active, others: profiles.filter(({ home }) => home !== active) };
-}
-
-function defaultRoot(host: Host): string {
-  if (host.platform !== "win32") return join(host.home, ".hermes");
-  return join(pathFromEnv(host, "LOCALAPPDATA") ?? join(host.home, "AppData", "Local"), "hermes");
 }

@@ -1,5 +1,6 @@
-import { basename, dirname, join } from "node:path";
-import { type Host, pathFromEnv } from "../../core/host.ts";
+import { basename, dirname } from "node:path";
+import { pathFromEnv } from "../../core/host.ts";
+import { defaultHermesHome } from "../../core/paths.ts";
 import type { Audience, SessionFacts } from "../../core/transcript.ts";
 import { bounded, type ForeignDatabase } from "../shared/database.ts";
 import { databaseReader, type StoredSession } from "../shared/database-reader.ts";
@@ -44,7 +45,7 @@ export const hermes = databaseReader<Place>({
   version: 1,
   variables: ["HERMES_HOME", "LOCALAPPDATA"],
   roots(host) {
-    const home = pathFromEnv(host, "HERMES_HOME") ?? defaultHome(host);
+    const home = pathFromEnv(host, "HERMES_HOME") ?? defaultHermesHome(host);
     // It names a profile's folder when Hermes was started with one.
     return [basename(dirname(home)) === "profiles" ? dirname(dirname(home)) : home];
   },
@@ -66,11 +67,6 @@ export const hermes = databaseReader<Place>({
     );
   },
 });
-
-function defaultHome(host: Host): string {
-  if (host.platform !== "win32") return join(host.home, ".hermes");
-  return join(pathFromEnv(host, "LOCALAPPDATA") ?? join(host.home, "AppData", "Local"), "hermes");
-}
 
 function describe(info: Json, all: Map<unknown, Json>): StoredSession<Place>["facts"] {
   return {

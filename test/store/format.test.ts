@@ -1,0 +1,58 @@
+import { mkdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import Database from "better-sqlite3";
+import { describe, expect, it } from "vitest";
+import { openMemory } from "../../src/index.ts";
+import { freshMemory } from "../helpers/memory.ts";
+import { filesUnder, scratch } from "../helpers/scratch.ts";
+
+async function expectRefusedUntouched(machine, code) {
+  const path = join(machine.waymarkHome, "waymark.db");
+  const before = readFileSync(path);
+  for (const _ of [1, 2]) await expect(openMemory({ env: machine.env })).rejects.toMatchObject({ code });
+  expect(readFileSync(path).equals(before)).toBe(true);
+}
+
+function alter(machine, sql) {
+  mkdirSync(machine.waymarkHome, { recursive: true });
+  const db = new Database(join(machine.waymarkHome, "waymark.db"));
+  db.exec(sql);
+  db.close();
+}
+
+describe("the store's file", () => {
+  it("is private to its owner", async () => {
+    const { memory, machine } = await freshMemory();
+    await memory.remember({ text: "a private thought" });
+    const paths = [machine.waymarkHome, ...filesUnder(machine.waymarkHome)];
+    expect(paths.length).toBeGreaterThan(3);
+    expect(paths.filter((path) => statSync(path).mode & 0o077)).toEqual([]);
+  });
+
+  it("is refused untouched when a newer release wrote it", async () => {
+    const { memory, machine } = await freshMemory();
+    await memory.close();
+    alter(machine, "PRAGMA user_version = 9999");
+    await expectRefusedUntouched(machine, "schema_too_new");
+  });
+
+  it("is refused untouched when it is another program's", async () => {
+    const machine = scratch();
+    alter(machine, "CREATE TABLE recipes (name)");
+    await expectRefusedUntouched(machine, "store_damaged");
+  });
+
+  it("is kept when it is not a database at all", async () => {
+    const machine = scratch();
+    machine.write(".waymark/waymark.db", "scrambled ".repeat(1000));
+    await expectRefusedUntouched(machine, "store_damaged");
+  });
+
+  it("is open in one place at a time", async () => {
+    const { memory, machine } = await freshMemory();
+    await expect(openMemory({ env: machine.env })).rejects.toMatchObject({ code: "locked" });
+    await memory.close();
+    await expect(memory.status()).rejects.toMatchObject({ code: "unavailable" });
+    await (await openMemory({ env: machine.env })).close();
+  });
+});
