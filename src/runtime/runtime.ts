@@ -22,6 +22,7 @@ import { acquireWriterLock } from "./lock.ts";
 export interface RuntimeOptions {
   host: Host;
   log?: Log;
+  embeddings?: (settings: () => Settings) => Embeddings;
 }
 
 /** The assembled product. `call` validates its input, so a surface may pass on what it was sent. */
@@ -32,7 +33,7 @@ export interface Runtime extends Caller {
   indexSoon(): void;
 }
 
-export async function openRuntime({ host, log = silentLog }: RuntimeOptions): Promise<Runtime> {
+export async function openRuntime({ host, log = silentLog, embeddings }: RuntimeOptions): Promise<Runtime> {
   const settings = liveSettings(host);
   if (settings().databaseUrl) {
     throw new WaymarkError("unsupported", "A database URL is set, but this release stores only in SQLite.", {
@@ -45,7 +46,11 @@ export async function openRuntime({ host, log = silentLog }: RuntimeOptions): Pr
   try {
     store = await openSqliteStore(paths.database);
     await queueRescans(store);
-    return assemble({ host, settings, store }, log, () => lock.release());
+    return assemble(
+      { host, settings, store, embeddings: embeddings?.(settings) ?? new Embeddings(settings) },
+      log,
+      () => lock.release(),
+    );
   } catch (error) {
     await store?.close();
     lock.release();
@@ -54,7 +59,7 @@ export async function openRuntime({ host, log = silentLog }: RuntimeOptions): Pr
 }
 
 function assemble(
-  base: Pick<Services, "host" | "settings" | "store">,
+  base: Pick<Services, "host" | "settings" | "store" | "embeddings">,
   log: Log,
   release: () => void,
 ): Runtime {
@@ -64,7 +69,6 @@ function assemble(
     ...base,
     intake,
     indexer: new Indexer(intake),
-    embeddings: new Embeddings(settings),
     now: Date.now,
   };
   const jobs: JobRunner = new JobRunner(

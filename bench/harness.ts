@@ -1,0 +1,33 @@
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
+import type { Caller } from "#waymark/contract/operations.js";
+import { packageRoot } from "#waymark/core/package.js";
+import { openRuntime } from "#waymark/runtime/runtime.js";
+import { KeptEmbeddings } from "./kept-embeddings.ts";
+
+export const datasetsDir = join(packageRoot, "..", "shared", "datasets");
+export const modelsDir = join(packageRoot, ".cache", "models");
+
+export function readDataset(path: string): string {
+  const bytes = readFileSync(join(datasetsDir, path));
+  return (path.endsWith(".gz") ? gunzipSync(bytes) : bytes).toString();
+}
+
+/** Runs a measurement on an empty machine with the real model. `home` is its scratch `HOME`. */
+export async function withWaymark<T>(
+  measure: (call: Caller["call"], home: string) => Promise<T>,
+): Promise<T> {
+  const home = mkdtempSync(join(tmpdir(), "waymark-bench-"));
+  const host = { home, env: { HOME: home, WAYMARK_MODELS: modelsDir }, platform: process.platform };
+  const runtime = await openRuntime({ host, embeddings: (settings) => new KeptEmbeddings(settings) });
+  try {
+    const { degraded } = await runtime.call("improve", {});
+    if (degraded.length > 0) throw new Error(degraded.join(" "));
+    return await measure(runtime.call, home);
+  } finally {
+    await runtime.close();
+    rmSync(home, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,38 @@
+import { hash } from "node:crypto";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import Database from "better-sqlite3";
+import { packageRoot } from "#waymark/core/package.js";
+import { Embeddings } from "#waymark/models/embeddings.js";
+
+const folder = join(packageRoot, ".cache", "bench");
+
+/** The real model, with its vectors kept between runs. For measuring quality, never speed. */
+export class KeptEmbeddings extends Embeddings {
+  readonly #db = openCache();
+  readonly #get = this.#db.prepare<[string], Buffer>("SELECT vector FROM vectors WHERE key = ?").pluck();
+  readonly #put = this.#db.prepare("INSERT OR IGNORE INTO vectors VALUES (?, ?)");
+
+  override async embed(text: string): Promise<Float32Array> {
+    const key = hash("sha256", `${this.model.id}\0${text}`, "base64url");
+    const kept = this.#get.get(key);
+    if (kept) return new Float32Array(Uint8Array.from(kept).buffer);
+    const vector = await super.embed(text);
+    if (this.#db.open) this.#put.run(key, vector);
+    return vector;
+  }
+
+  override async close(): Promise<void> {
+    await super.close();
+    this.#db.close();
+  }
+}
+
+function openCache(): Database.Database {
+  mkdirSync(folder, { recursive: true });
+  const db = new Database(join(folder, "vectors.db"), { timeout: 60_000 });
+  db.pragma("journal_mode = WAL");
+  db.pragma("synchronous = OFF");
+  db.exec("CREATE TABLE IF NOT EXISTS vectors (key TEXT PRIMARY KEY, vector BLOB NOT NULL)");
+  return db;
+}

@@ -1,0 +1,25 @@
+export interface Figure {
+  name: string;
+  value: number | string;
+  target?: string;
+}
+
+export interface SuiteOptions {
+  /** Use a small part of the data, as CI does. */
+  quick: boolean;
+  /** Print each miss. */
+  verbose: boolean;
+}
+
+/** What a file in `suites/` exports as `run`. It measures through the public operations, with default settings. */
+export type Suite = (options: SuiteOptions) => Promise<Figure[]>;
+
+export function percent(shares: readonly (number | boolean)[]): number {
+  const total = shares.reduce<number>((sum, share) => sum + Number(share), 0);
+  return Number(((100 * total) / (shares.length || 1)).toFixed(1));
+}
+
+export function percentile(values: readonly number[], share: number): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  return Number((sorted[Math.min(sorted.length - 1, Math.floor(sorted.length * share))] ?? 0).toFixed(1));
+}
