@@ -1,16 +1,44 @@
 import type { Statement, Turn } from "../statement.ts";
+import { withDates } from "./dates.ts";
+import { ownSentences, type Span } from "./prose.ts";
+import { acceptedProposal } from "./references.ts";
+import { type Found, statedIn } from "./sentence.ts";
 
 /** Raise it when the rules improve, so that `improve --redo` knows which turns to go over. */
-export const extractorVersion = 1;
+export const extractorVersion = 2;
 
+export const maxStatements = 12;
+/** Beyond this, a turn is more likely a briefing or a pasted text than a remark. */
+const remarkChars = 500;
+
+const importanceOf: Readonly<Record<string, number>> = { decision: 0.8, preference: 0.7, commitment: 0.6 };
+
+function toStatement({ text, type, start, end, explicit }: Found, turn: Turn): Statement {
+  // A name such as `pg-boss` or `iOS` keeps its case.
+  const sentence = withDates(text, turn.at, type).replace(/^[a-z](?=[a-z']*[ ,])/, (first) =>
+    first.toUpperCase(),
+  );
+  return {
+    text: `${turn.speaker ? `${turn.speaker}: ` : ""}${sentence}.`,
+    type,
+    start,
+    end,
+    importance: explicit ? 0.9 : (importanceOf[type] ?? 0.5),
+    confidence: explicit ? 0.9 : 0.7,
+  };
+}
+
+function findAll({ text, previous }: Turn): Found[] {
+  const accepted = acceptedProposal(text, previous);
+  if (accepted) return [{ text: accepted, type: "decision", start: 0, end: text.length, explicit: false }];
+  return ownSentences(text).flatMap((sentence, n, sentences: Span[]) =>
+    statedIn(sentence, sentences[n - 1], text.length <= remarkChars),
+  );
+}
+
+/** What a turn says that is worth remembering. An assistant's words are its claims, and stay in history. */
 export function extractStatements(turn: Turn): Statement[] {
   if (turn.role !== "user") return [];
-  return [...turn.text.matchAll(/\b(?:I|We) (?:decided|prefer|moved|use)\b[^.?!\n]+\./gi)].map((match) => ({
-    text: match[0],
-    type: "fact",
-    start: match.index,
-    end: match.index + match[0].length,
-    importance: 0.5,
-    confidence: 0.7,
-  }));
+  const distinct = new Map(findAll(turn).map((found) => [found.text.toLowerCase(), found]));
+  return [...distinct.values()].slice(0, maxStatements).map((found) => toStatement(found, turn));
 }

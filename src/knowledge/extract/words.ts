@@ -1,0 +1,56 @@
+/** A regular expression group that matches any of the words. `_` stands for a space within a phrase. */
+export function anyOf(words: string): string {
+  return `(?:${words.trim().split(/\s+/).join("|").replaceAll("_", " ")})`;
+}
+
+/** A template tag for a case-blind pattern. Line breaks and the indentation after them are only layout. */
+export function pattern(parts: TemplateStringsArray, ...values: string[]): RegExp {
+  return new RegExp(String.raw(parts, ...values).replace(/\n\s*/g, ""), "i");
+}
+
+export const weekday = "(?:mon|tues|wednes|thurs|fri|satur|sun)day";
+export const month = anyOf(`january february march april may june july august september october november
+  december jan feb mar apr jun jul aug sept? oct nov dec`);
+export const period = anyOf("morning afternoon evening night day weekend week month quarter year");
+export const season = anyOf("spring summer autumn fall winter semester term season sprint");
+export const count = anyOf(String.raw`\d{1,3} a_couple_of a_few several an? one two three four five six seven
+  eight nine ten eleven twelve`);
+
+export const adverb = anyOf(`actually also already always absolutely almost currently definitely
+  especially even finally generally honestly just mainly mostly much never no_longer normally now often
+  officially only personally primarily rarely really recently regularly seldom simply sometimes still
+  strictly strongly totally truly typically usually vastly all both do did kind_of`);
+
+export const habit = anyOf(`always never usually normally typically generally often rarely seldom regularly
+  mostly mainly only no_longer`);
+
+/** Verbs of a lasting state or routine, in their plain form. */
+export const stateVerb = anyOf(`use run live work own lead manage maintain host store keep deploy ship
+  release listen serve point depend require support target belong report teach study speak play drive ride
+  commute rent pay cost charge earn weigh wear drink eat take attend go meet start end begin open close
+  expire renew happen occur handle head coach bank train practi[sc]e volunteer collect follow write build
+  sit stay hold default retain rotate track share sleep wake suffer speciali[sz]e cover oversee expose
+  connect sync back send log publish cook swim walk cycle shop smoke code subscribe leave arrive`);
+
+/** Verbs of a change that lasts, in their past forms. */
+export const changeVerb = anyOf(`moved relocated switched migrated changed upgraded downgraded replaced
+  renamed swapped quit stopped started began begun gave_up given_up joined left resigned retired graduated
+  married divorced adopted bought purchased sold hired promoted became become took_over taken_over
+  took_up taken_up signed enrolled cancell?ed dropped ditched abandoned deprecated rescheduled postponed
+  raised lowered increased reduced extended shortened bumped transferred launched founded inherited turned
+  went_back gone_back grew_up born died passed_away broke_up traded doubled stepped_down`);
+
+/** A time that is named outright, or counted from the moment of speaking. */
+export const dated = pattern`\b(?:yesterday|today|tonight|tomorrow|ago|${weekday}|(?:19|20)\d\d
+  |(?:last|next|this|past) (?:${period}|${season}|${month})|in ${count} ${period}s?|end of (?:the )?${period}
+  |(?:in|on|by|since|until|from|of) (?:early |late |mid-)?${month}|${month} \d+\w*|\d+\w* ${month}|the \d+(?:st|nd|rd|th))\b`;
+
+export const recurring = pattern`\b(?:(?:every|each) \w+|daily|weekly|monthly|nightly|yearly|${weekday}s
+  |on (?:the )?week(?:end|day)s|(?:a|per) ${period})\b`;
+
+export const changed = pattern`\b(?:now|nowadays|these days|no longer|any ?more|instead of|from now on)\b`;
+
+/** Work on code that is over when the task is. */
+export const workInHand = pattern`\b(?:errors?|bugs?|typos?|warnings?|exceptions?|stack ?trace|traceback|diff
+  |imports?|conflicts?|fail\w*|broken|crash\w*|refactor\w*|debug\w*|the (?:tests?|changes?|fix|file|function
+  |code|output|command|script|line|comments?|PR|patch|issue|problem))\b`;
