@@ -1,0 +1,66 @@
+import { isContent } from "./clauses.ts";
+import { kindNouns, kinds } from "./kinds.ts";
+import { attributes, qualifiers, stem, synonyms } from "./lexicon.ts";
+import type { Token } from "./tokens.ts";
+
+export interface Term {
+  /** The same for a word's inflections and common synonyms. */
+  key: string;
+  /** `topic` says what the claim is about, `relation` is its verb, and `detail` is any other word beside a value. */
+  role: "topic" | "relation" | "value" | "detail";
+  /** "word", "name", or what a number measures. */
+  sort: string;
+  kind?: string;
+  qualifier?: string;
+  attribute: boolean;
+  /** The last word of its phrase, which the others modify. */
+  head: boolean;
+  /** The preposition that governs it, or "". */
+  slot: string;
+}
+
+export interface Phrase {
+  slot: string;
+  tokens: Token[];
+}
+
+export function termOf(token: Token, role: Term["role"], slot = "", head = true): Term {
+  const stemmed = token.measure ? token.word.replace(/days$/, "day") : stem(token.word);
+  const synonym = synonyms.get(stemmed);
+  const root = synonym ? stem(synonym) : stemmed;
+  const attribute = token.tag === "word" ? attributes.get(stemmed) : undefined;
+  const qualifier = token.measure === "day" ? "day" : role === "relation" ? undefined : qualifiers.get(root);
+  const named = token.tag === "name" && !qualifier && !/^(?:api|ci|db|url|ui)$/.test(token.word);
+  return {
+    key: attribute ?? kindNouns.get(stemmed) ?? (named ? token.word : root),
+    role,
+    sort: token.measure ?? (named || (token.capital && role === "value") ? "name" : "word"),
+    kind: kinds.get(token.word),
+    qualifier,
+    attribute: attribute !== undefined,
+    head,
+    slot,
+  };
+}
+
+export function termsOf({ slot, tokens }: Phrase, role: Term["role"]): Term[] {
+  return tokens.flatMap((token, index) =>
+    isContent(token)
+      ? [termOf(token, role, slot, !isContent(tokens[index + 1] ?? { word: "", tag: "pause" }))]
+      : [],
+  );
+}
+
+/** Cuts at prepositions, except inside a name such as "Bank of England". */
+export function phrasesOf(tokens: readonly Token[]): Phrase[] {
+  const phrases: Phrase[] = [{ slot: "", tokens: [] }];
+  for (const [index, token] of tokens.entries()) {
+    const inName = token.word === "of" && tokens[index - 1]?.tag === "name";
+    const condition = token.tag === "word" && /^(?:when|whenever|while|if|unless)$/.test(token.word);
+    if (condition) phrases.push({ slot: "when", tokens: [] });
+    else if (token.tag === "preposition" && !inName && phrases.at(-1)?.slot !== "when") {
+      phrases.push({ slot: token.word, tokens: [] });
+    } else phrases.at(-1)?.tokens.push(token);
+  }
+  return phrases.filter((phrase) => phrase.tokens.some(isContent));
+}

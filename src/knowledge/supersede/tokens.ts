@@ -1,0 +1,129 @@
+import { classes, grammar, words } from "./lexicon.ts";
+
+export interface Token {
+  /** In lower case. */
+  word: string;
+  tag: NonNullable<ReturnType<typeof grammar.get>> | "word" | "name" | "number" | "possessive" | "pause";
+  /** What a number measures, as only like measures compete. */
+  measure?: string;
+  /** Capitalised at the start of a sentence, where a name and a common word look the same. */
+  capital?: boolean;
+}
+
+/** Idioms become single words, and contractions whole ones. */
+const rewrites: [RegExp, string][] = [
+  [/[’‘]/g, "'"],
+  [/\b[Tt]he user's\b|^User's\b/g, "my"],
+  [/\b[Tt]he user\b(?= \w+(?:s|ed)\b| is)|^User\b(?= \w+(?:s|ed)\b| is)/g, "I"],
+  [/\b(?:can't|cannot) stand\b/gi, "hate"],
+  [/\b(?:can't|cannot)\b/gi, "can not"],
+  [/\bwon't\b/gi, "will not"],
+  [/n't\b/gi, " not"],
+  [/'m\b/gi, " am"],
+  [/'re\b/gi, " are"],
+  [/'ve(?: got\b)?/gi, " have"],
+  [/'ll\b/gi, " will"],
+  [/'d\b/gi, " would"],
+  [/\blet's\b/gi, "we"],
+  [/\b(it|that|he|she|there)'s\b/gi, "$1 is"],
+  [/'s(?= (?:now|been|on|at|in|moved|the|a|not)\b)/g, " is"],
+  [/\bno (?:longer|more)\b(?! than)/gi, "nolonger"],
+  [/\b(?:instead of|rather than|in place of|as opposed to)\b|, not\b/gi, " instead"],
+  [/\binstead(?=[.!,;]|$)/gi, "now"],
+  [/\bin favou?r of\b/g, "for"],
+  [/\b(?:from now on|going forward|these days|as of (?:now|today)|from here on)\b/gi, "now"],
+  [
+    /\b(?:g[ai]ven? up(?: on)?|got rid of|(?:moved|migrated|switched) (?:off(?: of)?|away from|out of))\b/gi,
+    "dropped",
+  ],
+  [/\b(?:am|is|are) (?:now )?(?:in charge of|responsible for)\b/g, "owns"],
+  [/\b(?:took|taken|takes|taking) over(?: as| on)?\b/g, "now owns"],
+  [/\b(?:turn(?:ed)?|switch(?:ed)?) off\b/gi, "disabled"],
+  [/\b(?:turn(?:ed)?|switch(?:ed)?) on\b/gi, "enabled"],
+  [/\b(?:ended up|wound up)\b/gi, "now"],
+  [/\b(?:decided|agreed|chose|opted) to\b/gi, ""],
+  [/\bwould (?:rather|prefer)\b/g, "prefer"],
+  [/\b(?:go|goes) by\b/g, "name is"],
+  [/\b[Cc]all me\b/g, "my name is"],
+  [/\btimes? out after\b/g, "timeout is"],
+  [/\breports? (now )?to\b/g, "manager is $1"],
+  [
+    /\b(?:start(?:ed)?|got|took|landed|accepted) (?:a |my )?(?:new )?(?:job|role|position) (?=at|with|as)/gi,
+    "now work ",
+  ],
+  [/\bstarted (?=(?:at|with) \p{Lu}|as an? )/giu, "now work "],
+  [/\bpackage manager\b/gi, "package-manager"],
+  [/\bvs code\b/gi, "VSCode"],
+  [/\bgithub actions\b/gi, "GitHub-Actions"],
+  [/\b(\d{1,2}(?::\d\d)?) ?([ap])\.?m\b/gi, "$1$2m"],
+];
+
+const numerals = "zero one two three four five six seven eight nine ten eleven twelve".split(" ");
+const units = classes(
+  {
+    duration:
+      "ms s sec secs second seconds min mins minute minutes h hr hrs hour hours day days week weeks month months year years",
+    bytes: "kb mb gb tb kib mib gib",
+    mass: "mg mcg g kg kilos lb lbs",
+    distance: "km mile miles",
+    money: "dollars euros pounds usd eur gbp",
+    share: "% percent",
+  },
+  words,
+);
+const weekday = /^(?:mon|tues|wednes|thurs|fri|satur|sun)day(?=s?$)/;
+const month =
+  /^(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)$/;
+const pieces =
+  /'s\b|[,;:()—–](?=\s|$)|[(—]| - |[.!](?=\s+\p{Lu})|[$€£#@~/]?[\p{L}\p{N}](?:[\p{L}\p{M}\p{N}_+#%]|[-./:@=]+(?=[\p{L}\p{N}])|,(?=\d{3})|'(?!s\b)(?=\p{L}))*/gu;
+
+function measureOf(word: string): string | undefined {
+  if (/^\d{1,2}(?::\d\d(?:[ap]m)?|[ap]m)$|^(?:noon|midnight)$/.test(word)) return "time";
+  if (/^\d{4}-\d\d-\d\d$|^\d+(?:st|nd|rd|th)$|^q[1-4]$/.test(word)) return "date";
+  if (/^[$€£]\d/.test(word)) return "money";
+  const suffix = /^v?\d[\d.,]*(\D*)$/.exec(word)?.[1];
+  return suffix === undefined ? undefined : (units.get(suffix) ?? "count");
+}
+
+export function tokenise(text: string): Token[] {
+  const plain = rewrites.reduce((done, [idiom, word]) => done.replace(idiom, word), text);
+  const tokens: Token[] = [];
+  let previousPiece = "";
+  for (const [piece] of plain.matchAll(pieces)) {
+    const previous = tokens.at(-1);
+    const afterInitial = piece === "." && previous?.tag === "name" && previousPiece.length <= 2;
+    const opens = !previous || /^[.!:]$/.test(previous.word);
+    previousPiece = piece;
+    if (afterInitial) continue;
+    const token = read(piece, opens, previous);
+    const unit = previous?.measure === "count" ? units.get(token.word) : undefined;
+    if (previous && unit) {
+      previous.word += token.word.replace(/(?<=..)s$/, "");
+      previous.measure = unit;
+    } else {
+      if (previous?.measure === "count" && token.measure === "date") previous.measure = "date";
+      if (previous?.measure === "date" && token.measure === "count") token.measure = "date";
+      tokens.push(token);
+    }
+  }
+  return tokens;
+}
+
+function read(piece: string, opens: boolean, previous: Token | undefined): Token {
+  const word = piece.toLowerCase().trim();
+  if (word === "'s") return { word, tag: "possessive" };
+  if (!/[\p{L}\p{N}]/u.test(word)) return { word, tag: "pause" };
+  const capital = piece !== word;
+  const numeral = numerals.indexOf(word);
+  if (numeral >= 0 && (opens || !capital)) return { word: String(numeral), tag: "number", measure: "count" };
+  if (weekday.test(word)) return { word, tag: "number", measure: "day" };
+  if (month.test(word) && capital && !opens)
+    return { word: word.slice(0, 3), tag: "number", measure: "date" };
+  const measure = measureOf(word);
+  if (measure) return { word: word.replace(/^v|,|:00|(?<=\d)(?:st|nd|rd|th)$/g, ""), tag: "number", measure };
+  const isName = capital && !opens && (piece !== "I" || previous?.tag === "name");
+  const tag = grammar.get(word);
+  if (isName && !(tag && previous?.tag === "pause")) return { word, tag: "name" };
+  if (tag) return { word, tag };
+  return { word, tag: /^.+\p{Lu}|[\d./@_#:]/u.test(piece) ? "name" : "word", capital };
+}
