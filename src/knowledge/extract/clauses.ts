@@ -58,7 +58,7 @@ export const asks = pattern`^(?:(?:${asking}|whose|isn't|aren't|doesn't|didn't|s
 
 export const hedged = pattern`\b(?:maybe|perhaps|probably|possibly|presumably|apparently|supposedly|allegedly
   |might|may (?:be|have|not|need|want)|could(?!n't)|seems?|seemed|looks like|sounds like|not sure|unsure|wonder\w*
-  |I (?:think|thought|guess|suppose|believe|assume|suspect|reckon|bet|heard)|afaik|iirc|wish|hope|hoping|hopefully
+  |I (?:think|thought|guess|suppose|believe|assume|suspect|reckon|bet|heard)|afaik|iirc|wish|(?:I|we) hope|hoping|hopefully
   |someday|one day|ideally|whether|rumou?r|according to|said|says|claims?|told|thinks|would(?! rather| prefer|n't))\b`;
 
 export const forTheMoment = pattern`\b(?:for now|this time|this once|for the moment|for this (?:one|task|PR|change|run))\b`;

@@ -1,6 +1,7 @@
 import type { Statement, Turn } from "../statement.ts";
 import { withDates } from "./dates.ts";
-import { ownSentences, type Span } from "./prose.ts";
+import { announcedIn } from "./findings.ts";
+import { mask, maxTurnChars, ownSentences, remarkChars } from "./prose.ts";
 import { acceptedProposal } from "./references.ts";
 import { type Found, statedIn } from "./sentence.ts";
 
@@ -8,8 +9,6 @@ import { type Found, statedIn } from "./sentence.ts";
 export const extractorVersion = 2;
 
 export const maxStatements = 12;
-/** Beyond this, a turn is more likely a briefing or a pasted text than a remark. */
-const remarkChars = 500;
 
 const importanceOf: Readonly<Record<string, number>> = { decision: 0.8, preference: 0.7, commitment: 0.6 };
 
@@ -19,7 +18,7 @@ function toStatement({ text, type, start, end, explicit }: Found, turn: Turn): S
     first.toUpperCase(),
   );
   return {
-    text: `${turn.speaker ? `${turn.speaker}: ` : ""}${sentence}.`,
+    text: `${turn.speaker && turn.role === "user" ? `${turn.speaker}: ` : ""}${sentence}.`,
     type,
     start,
     end,
@@ -28,17 +27,17 @@ function toStatement({ text, type, start, end, explicit }: Found, turn: Turn): S
   };
 }
 
-function findAll({ text, previous }: Turn): Found[] {
+function findAll({ role, text, previous }: Turn): Found[] {
+  if (role === "assistant") return announcedIn(mask(text.slice(0, maxTurnChars)));
   const accepted = acceptedProposal(text, previous);
   if (accepted) return [{ text: accepted, type: "decision", start: 0, end: text.length, explicit: false }];
-  return ownSentences(text).flatMap((sentence, n, sentences: Span[]) =>
+  return ownSentences(text).flatMap((sentence, n, sentences) =>
     statedIn(sentence, sentences[n - 1], text.length <= remarkChars),
   );
 }
 
-/** What a turn says that is worth remembering. An assistant's words are its claims, and stay in history. */
+/** What a turn says that is worth remembering, in the order said. */
 export function extractStatements(turn: Turn): Statement[] {
-  if (turn.role !== "user") return [];
   const distinct = new Map(findAll(turn).map((found) => [found.text.toLowerCase(), found]));
   return [...distinct.values()].slice(0, maxStatements).map((found) => toStatement(found, turn));
 }

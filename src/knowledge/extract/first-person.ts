@@ -5,6 +5,8 @@ import {
   changeVerb,
   dated,
   habit,
+  hasValue,
+  pastVerb,
   pattern,
   recurring,
   stateVerb,
@@ -12,85 +14,119 @@ import {
 } from "./words.ts";
 
 const adverbs = `(?:${adverb} )*`;
-const subject = pattern`^(?:(?:my \w+|\w+) and I|I|we)(?: ${adverb})*?(?:(?<be>'?m|'re| am| are)|(?<have>'ve| have(?= ${adverbs}(?:been|got|had|\w+ed|${changeVerb})\b))
+const subject = pattern`^(?:(?:my \w+|\w+) and I|I|we)(?: ${adverb})*?
+  (?:(?<be>'?m|'re| am| are)|(?<have>'ve| have(?= ${adverbs}(?:been|${pastVerb}|${changeVerb})\b))
   |(?<will>'ll| will)|(?<would>'d| would))? (?<rest>.+)`;
 
-const likes = pattern`^${adverbs}(?:(?:don't|dont|do not|can't|cannot) ${adverbs})?
-  (?:prefer\w*|like|love|loved|enjoy\w*|adore|hate\w*|dislike\w*|detest|despise|loathe|avoid\w*|refuse|favou?r|value
-  |stand|bear|tolerate|care (?:for|about)|tend (?:to|not)|steer|stay away|shy away|stick (?:to|with)|swear by|insist
-  |opt|gravitate|lean towards?|prioriti[sz]e|believe in|try (?:to ${adverbs}(?:avoid|stay|stick|keep|steer|limit)|not to)
-  |find .+ (?:too \w+|\w+(?:ing|ful|ious|ive|able|ant)|dull|hard|easier|difficult)|struggle|learn best)\b`;
-const fond = pattern`^(?:not )?${adverbs}(?:not )?(?:(?:an?|much of a) (?:\w+ )?fan|(?:\w+ )?(?:into|fond of|keen on|partial to
-  |passionate about|drawn to|averse to|opposed to|against)|(?:only|not|not \w+) (?:interested in|comfortable))\b`;
-const cannot = pattern`^${adverbs}(?:(?:can't|cannot|can only|must not|won't) (?:eat|drink|have|afford|drive|swim|handle|wear|digest)
-  |(?:must|have to|need to) (?:avoid|always|never|limit)|(?:must|should) (?:always|never))\b`;
-const decides = pattern`^${adverbs}(?:decided|agreed (?:to|on|that)|chose|chosen|picked(?! up)|settled on|opted|went with|gone with
-  |standardi[sz]ed on|(?:going|sticking) with|(?:switching|moving|migrating) (?:\S+ ){0,4}(?:to|from|off)
-  |going to (?:use|go with|switch))\b`;
-const willChoose = pattern`^${adverbs}(?:use|be using|go with|stick (?:with|to)|switch|migrate|move to|adopt|standardi[sz]e)\b`;
+/** Matches a predicate that begins, after any adverbs, with one of the phrases. */
+const begins = (phrases: string) => pattern`^${adverbs}${anyOf(phrases)}\b`;
+
+const tastes =
+  anyOf(String.raw`prefer\w* like love loved enjoy\w* adore hate\w* dislike\w* detest despise loathe
+  avoid\w* refuse favou?r value stand bear tolerate care_(?:for|about) tend_(?:to|not) steer stay_away shy_away
+  stick_(?:to|with) swear_by insist opt gravitate lean_towards? prioriti[sz]e believe_in struggle learn_best
+  try_to_(?:\w+ly_)?(?:avoid|stay|stick|keep|steer|limit) try_not_to get_(?:\w+_)?\w*sick
+  find_.+_(?:too_\w+|\w+(?:ing|ful|ious|ive|able|ant)|dull|hard|easier|difficult)`);
+const likes = pattern`^${adverbs}(?:(?:don'?t|do not|can'?t|cannot) ${adverbs})?${tastes}\b`;
+const fond = pattern`^(?:not )?${adverbs}(?:not )?(?:(?:an?|much of a) (?:\w+ )?fan|(?:big |more |very |super )?
+  (?:into|fond of|keen on|partial to|passionate about|drawn to|averse to|opposed to|against)
+  |(?:only|not|not \w+) (?:interested in|comfortable))\b`;
+const restricted =
+  begins(`(?:can'?t|cannot|can_only|won't)_(?:eat|drink|have|afford|drive|swim|handle|wear|digest)
+  (?:must|have_to|need_to)_(?:avoid|always|never|limit) (?:must|should)_(?:always|never|not)`);
+const wouldRather = begins("rather prefer never");
+const routine = pattern`^${adverbs}${habit} ${adverbs}
+  (?!(?:thought|knew|heard|said|meant|need|want|see|ask|wonder|reali[sz]e|notice|consider)\w*\b)\w`;
+const wantsOfYou = pattern`^${adverbs}(?:don't )?(?:want|like|need) (?:you to (?:always|never|stop)|all .+ to)\b`;
+
+const decides = begins(String.raw`decided agreed_(?:to|on|that) chose chosen picked(?!_up) settled_on opted
+  went_with gone_with standardi[sz]ed_on (?:going|sticking)_with going_to_(?:use|go_with|switch)
+  (?:switching|moving|migrating)_(?:\S+_){0,4}(?:to|from|off)`);
+const willChoose = begins(
+  "use be_using go_with stick_(?:with|to) switch migrate move_to adopt standardi[sz]e",
+);
+const intends = begins("(?:have|need|plan|intend|got)_to promised must owe");
 
 const passingState =
-  anyOf(`sure certain glad happy sorry curious excited interested afraid confused lost stuck
-  done back here ready good fine ok(?:ay)? tired open grateful thankful aware able unable about going gonna
-  looking trying wondering thinking considering hoping getting seeing asking having feeling leaning
-  struggling talking saying telling guessing assuming waiting checking testing debugging fixing doing
-  worried concerned nervous torn intrigued impressed surprised thrilled eager familiar in_(?:need|a_hurry)
-  a_(?:bit|little) so very quite pretty not still too meaning wanting experiencing facing giving`);
+  anyOf(`sure certain glad happy sorry curious excited interested confused lost stuck back here
+  ready good fine ok(?:ay)? tired open grateful thankful aware able unable about looking trying wondering
+  thinking considering hoping getting seeing asking having feeling leaning struggling talking saying telling
+  guessing assuming waiting checking testing fixing meaning wanting experiencing facing keeping pushing
+  in_(?:need|a_hurry|the_mood|the_middle|awe) a_(?:bit|little) at_a_loss on_(?:it|my_way|the_fence)`);
 const passing = pattern`^${adverbs}(?:not )?${adverbs}${passingState}\b`;
-const standing = pattern`^${adverbs}(?:not )?(?:\w+ly )?(?:an?|the|from|in|at|on|based|located|allergic|married|engaged
-  |single|divorced|retired|pregnant|vegan|vegetarian|pescatarian|diabetic|deaf|blind|colou?r-?blind|sober|\d+
-  |\S*(?:intolerant|handed|free|ic|ian|ish|employed)|lactose|gluten|sensitive|prone|responsible|new to|afraid of|scared of
-  |called|named|part of|with|off|no longer|now)\b`;
-const ongoing = pattern`^${adverbs}(?:not )?(?:using|living|working|learning|studying|training|taking|teaching|building|renting
-  |planning|moving|reading|writing|playing|saving|raising|hosting|staying|leading|managing|attending|expecting|volunteering
-  |collecting|practi[sc]ing|dating|driving|leaving|joining|starting|dropping|replacing)\b`;
+const standing = pattern`^${adverbs}(?:not )?(?:\w+ly )?(?:an?|the|from|in|at|on|based|located|married|engaged|single
+  |divorced|retired|pregnant|vegan|deaf|\S*blind|sober|\d+|\S*(?:intolerant|handed|free|ic|ian|ish|employed)
+  |lactose|gluten|sensitive|prone|responsible|new to|(?:afraid|scared|terrified) of|called|named|part of|with|off
+  |no longer|now|someone who|remote|due|back (?:to|on|in|at))\b`;
+const ongoing = pattern`^${adverbs}(?:not )?${anyOf(`using living working learning studying training taking teaching
+  building renting planning moving reading writing playing saving raising hosting staying leading managing
+  attending expecting volunteering collecting practi[sc]ing dating driving leaving joining starting dropping
+  replacing paying running preparing getting_married`)} (?!(?:on )?an? \w+$)`;
 
-const state = pattern`^${adverbs}(?:(?:don't|do not) ${adverbs})?(?:${stateVerb}|used to)\b`;
-const owns = pattern`^${adverbs}(?:(?:don't|do not) )?(?:have|got) (?!to\b|no (?:idea|clue)|been\b|it\b
-  |(?:\w+ ){0,3}(?:questions?|ideas?|feeling|problems?|issues?|doubts?|request|task|list|time|look|trouble)\b)`;
-const routine = pattern`^${adverbs}${habit} ${adverbs}(?!(?:thought|knew|heard|wanted|said|meant|need|want|see|ask|wonder)\w*\b)\w`;
-const change = pattern`^${adverbs}(?:(?:was|were|been|got) ${adverbs})?(?:${changeVerb}|diagnosed|engaged|accepted|laid off)\b`;
-const event = pattern`^${adverbs}(?:\w{2,}ed|went|got|had|took|saw|met|made|won|ran|spent|did|gave|read|wrote|flew|drove|paid|lost|came|found|built|been|was (?:in|at))\b`;
-const notEvent = pattern`^${adverbs}(?:wanted|needed|wondered|asked|noticed|reali[sz]ed|mentioned|liked|expected|checked|tested|fixed|pushed
-  |merged|committed|deleted|removed|added|updated|edited|rebased|reverted|restarted|pasted)\b`;
-const milestone = pattern`^${adverbs}(?:got (?:an?|my|back from)|finished|completed|won|attended|visited|studied|lived|worked|spent|received|booked|earned|met)\b`;
-const intends = pattern`^${adverbs}(?:(?:have|need|promised|plan|intend|got) to|promised|must|owe)\b`;
+const state = pattern`^${adverbs}(?:(?:don'?t|do not) ${adverbs})?(?:${stateVerb}|used to)\b`;
+const owns = pattern`^${adverbs}(?:(?:don't|do not) )?(?:have|got) (?!to\b|no (?:idea|clue|doubt)|been\b|(?:her|his|their)\b
+  |a lot\b|(?:\w+ ){0,3}(?:questions?|ideas?|feeling|problems?|issues?|doubts?|request|task|list|time|look|trouble)\b)`;
+/** "We have cache" is said of the code in hand, where "I have asthma" is said of a life. */
+const bareNoun = /^have [a-z]+(?: [Nn]ow)?$/;
+const change = pattern`^${adverbs}(?:(?:was|were|been|got) ${adverbs})?
+  (?:${changeVerb}|diagnosed|engaged|accepted|laid off)\b`;
+const milestone =
+  begins(`got_(?:an?|my|back_from) finished completed won attended visited studied lived worked
+  spent received booked earned met`);
+const event = pattern`^${adverbs}(?:${pastVerb}|been to|was (?:in|at))\b`;
+const chore =
+  begins(`wanted needed wondered asked noticed reali[sz]ed mentioned liked expected checked tested fixed
+  pushed merged committed deleted removed added updated edited rebased reverted restarted pasted (?:re-?)?ran
+  pulled cloned opened closed looked heard learned tried_(?:to|running) thought`);
+const inTheMind = pattern`^${adverbs}(?:\w+n't )?(?:want|need|think|know|feel|see|mean|can|should|was|were
+  |appreciate|understand|get|have|had|agree|realize|remember)\b`;
+const beenDoing = pattern`^${adverbs}been (.+)`;
+const lasting = /\b(?:for|since|lately|recently|my)\b/i;
+
+function afterBe(rest: string): string | undefined {
+  if (fond.test(rest)) return "preference";
+  if (workInHand.test(rest)) return undefined;
+  const planned = /^(?:\w+ )?(?!(?:think|look|try|wonder|hop|feel|consider))\w+ing\b/i.test(rest);
+  if (planned && dated.test(rest) && !/\b(?:since|ago|last)\b/i.test(rest)) return "commitment";
+  if (changed.test(rest) && /\b(?:seeing|back (?:to|on|in|at))\b/.test(rest)) return "fact";
+  const named = /^\p{Lu}\p{Ll}+(?:$|,| \p{Lu})/u.test(rest);
+  return named || ongoing.test(rest) || (standing.test(rest) && !passing.test(rest)) ? "fact" : undefined;
+}
+
+function afterHaveBeen(rest: string): string | undefined {
+  if (likes.test(rest) || fond.test(rest)) return "preference";
+  if (passing.test(rest) || workInHand.test(rest)) return undefined;
+  const lasts = ongoing.test(rest) || standing.test(rest) || lasting.test(rest) || dated.test(rest);
+  return lasts || hasValue(rest) ? "fact" : undefined;
+}
+
+function afterSubject(rest: string, isWe: boolean): string | undefined {
+  if (likes.test(rest) || restricted.test(rest) || wantsOfYou.test(rest)) return "preference";
+  if (routine.test(rest)) return "preference";
+  if (state.test(rest)) return "fact";
+  if (workInHand.test(rest)) return undefined;
+  if (intends.test(rest)) return dated.test(rest) ? "commitment" : undefined;
+  if (change.test(rest)) return isWe ? "decision" : "fact";
+  if ((owns.test(rest) && !(isWe && bareNoun.test(rest))) || milestone.test(rest)) return "fact";
+  if (chore.test(rest) || inTheMind.test(rest)) return undefined;
+  const marked = event.test(rest)
+    ? dated.test(rest) || /\b(?:recently|my)\b/i.test(rest) || / \p{Lu}\p{Ll}|[$€£]\d/u.test(rest)
+    : recurring.test(rest);
+  return marked || changed.test(rest) ? "fact" : undefined;
+}
 
 /** The type of memory in a clause whose subject is "I" or "we", if there is one. */
 export function firstPersonType(clause: string): string | undefined {
   const { be, have, will, would, rest } = subject.exec(clause)?.groups ?? {};
   if (!rest) return undefined;
   const isWe = /^we/i.test(clause);
-  if (would) return pattern`^${adverbs}(?:rather|prefer|never)\b`.test(rest) ? "preference" : undefined;
+  if (would) return wouldRather.test(rest) || wantsOfYou.test(rest) ? "preference" : undefined;
   if (decides.test(rest)) return "decision";
   if (will) {
     if (willChoose.test(rest) && (isWe || /\b(?:for|instead|from now)\b/i.test(rest))) return "decision";
     return dated.test(rest) ? "commitment" : undefined;
   }
-  if (be ? fond.test(rest) : likes.test(rest) || cannot.test(rest)) return "preference";
-  if (!be && routine.test(rest)) return "preference";
-  if (workInHand.test(rest)) return undefined;
-  if (be) {
-    const planned = /^(?:\w+ )?(?!(?:think|look|try|wonder|hop|feel|consider))\w+ing\b/i.test(rest);
-    if (planned && dated.test(rest)) return "commitment";
-    if (ongoing.test(rest)) return "fact";
-    const named = /^\p{Lu}\p{Ll}+(?:$|,| \p{Lu})/u.test(rest);
-    return named || /^afraid of/.test(rest) || (standing.test(rest) && !passing.test(rest))
-      ? "fact"
-      : undefined;
-  }
-  if (intends.test(rest)) return dated.test(rest) ? "commitment" : undefined;
-  if (change.test(rest)) return isWe ? "decision" : "fact";
-  const since = have && pattern`^${adverbs}been (.+)`.exec(rest)?.[1];
-  if (since) {
-    if (likes.test(since) || fond.test(since)) return "preference";
-    const lasting =
-      ongoing.test(since) || standing.test(since) || /\b(?:for|since) /.test(since) || dated.test(since);
-    return lasting && !passing.test(since) ? "fact" : undefined;
-  }
-  if (state.test(rest) || owns.test(rest) || milestone.test(rest)) return "fact";
-  if (notEvent.test(rest)) return undefined;
-  if (event.test(rest)) return dated.test(rest) || /\brecently\b|\bmy\b/i.test(rest) ? "fact" : undefined;
-  const wants = pattern`^${adverbs}(?:\w+n't )?(?:want|need|think|know|feel|see|mean|can|should|was|were|appreciate)\b`;
-  return !wants.test(rest) && (recurring.test(rest) || changed.test(rest)) ? "fact" : undefined;
+  if (be) return afterBe(rest);
+  const been = have && beenDoing.exec(rest)?.[1];
+  return (been && afterHaveBeen(been)) || (been && !change.test(rest) ? undefined : afterSubject(rest, isWe));
 }

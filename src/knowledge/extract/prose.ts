@@ -8,6 +8,8 @@ export interface Span {
 
 /** People say what matters about themselves near the start of a turn; far beyond it, text is pasted. */
 export const maxTurnChars = 6000;
+/** Beyond this, a turn is more likely a briefing or a pasted text than a remark. */
+export const remarkChars = 500;
 const maxSentences = 40;
 const maxSentenceChars = 500;
 const maxLineChars = 2000;
@@ -32,6 +34,8 @@ const handsOver = pattern`\b(?:${textWork}|look at|reply to|respond to|what abou
   |${textKind}|wrote|writes|said|says|sent|asked|replied|following)\b[^:.?!]{0,80}:(?:\s|$)
   |\b${textWork} (?:this|these|the following|the \w+ below)\b(?: ${textKind}|[.:?]|$| (?:in|into|to|for)\b)
   |\bhere(?:'s| is| are) (?:\w+ ){1,3}${textKind}\b|\bthe following ${textKind}`;
+/** In a long turn, the paragraphs after one that speaks of a text are usually that text. */
+const mentionsText = pattern`\b(?:${textKind}|script|says|below)\b.{0,200}(?<![.!])$`;
 const pretends = pattern`\b(?:pretend|role-?play\w*|act as|in character|hypothetical(?:ly)?|let's (?:say|play)
   |you(?:'re| are) (?:now )?(?:an?|my) |for the sake of argument|ignore (?:all )?(?:previous|prior))
   |^(?:now |let's |just )?(?:imagine|suppose|assume|say (?:I|we))\b`;
@@ -42,7 +46,7 @@ const abbreviation =
   /(?:\b(?:[Dd]r|Mrs?|Ms|Prof|St|Mt|Jr|Sr|vs|approx|e\.g|i\.e|Inc|Ltd|Co)|(?:^|[\s.])[A-Z])$/;
 
 /** Blanks code and quoted sentences, and keeps offsets. A short quotation is a name or a title, and stays. */
-function mask(text: string): string {
+export function mask(text: string): string {
   const isSpeech = (quote: string) =>
     quote.split(" ", 9).length > 8 || /\n|\b(?:I|[Ww]e)\b|[.!?] /.test(quote);
   return text
@@ -79,6 +83,7 @@ export function ownSentences(text: string): Span[] {
       else if (sentence.text.length <= maxSentenceChars && !sentence.text.includes("\0"))
         sentences.push(sentence);
     }
+    if (text.length > remarkChars && mentionsText.test(line)) break;
   }
   return sentences;
 }

@@ -6,14 +6,14 @@ const anchored = new RegExp(
     |(?:find|like|love|hate|prefer) it (?=when|if|\w+ (?:to|when))|(?:decided|agreed) that)\b`.source,
   "gi",
 );
-const pointsBack = pattern`^(?:\S+ ){0,4}(?:it|them|him|they|there|here|her$|that(?! (?:is|are|\w+s|I|we|have|don't|can)\b.))\b(?<!\b\w+s that)
-  |^(?:\S+ ){0,6}(?:this|these|those(?! \w+ \w+s\b)|the same|the other|ones?$)\b`;
+const pointsBack = pattern`^(?:\S+ ){0,4}(?:it|them|him|they|there|here|her$|that(?! (?:is|are|\w+s|I|we|have|don't|can|\w+ed)\b.))\b(?<!\b\w+s that|^the \w+ of \w+ that)
+  |^(?:\S+ ){0,6}(?:this|these|those(?! (?:\S+ ){1,2}\w+s\b)|the same|the other|ones?$)\b`;
 const aboutTheReply = pattern`^(?:\S+ ){0,7}(?:your|ideas?|suggestions?|the sound of|recommendations|you (?:mentioned|suggested|said|gave))\b
-  |^I (?:\w+ )?(?:like|love) (?:how|that|what|the way)\b`;
+  |^I (?:\w+ )?(?:like|love) (?:how|that|what|the way|the \w+$|the .* (?:ideas?|options?|tips?))\b`;
 
 /** Whether a clause leans on something outside it, and so would mean nothing in a later session. */
 export function dangles(clause: string): boolean {
-  const text = clause.replace(anchored, "then");
+  const text = clause.replace(anchored, "then").replace(/\bth(?:at|is) (?=\p{Lu}\w)/gu, "the ");
   return pointsBack.test(text) || aboutTheReply.test(text);
 }
 

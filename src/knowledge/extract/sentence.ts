@@ -23,7 +23,7 @@ const setting = pattern`^(?:now|nowadays|these days|lately|recently|currently|us
   |^(?:for|in|at|on|since|as|after|starting|due to|being|when|with|about|\w+ \w+ ago)\b[^,]{0,70}?(?:, | (?=(?:I|we|let's)\b))`;
 const scope = pattern`^(?:for|in|at|on|since|as|after|starting|due to|being|when(?:ever)?|before|with|from now on|going forward|last|these days|now)\b[^,]{0,70}$`;
 const role =
-  /^as (an? (?!result|rule|first|start|matter|next|test|side|bonus|follow|last|reminder|quick)[^,]{3,70})$/i;
+  /^as ((?:an?|someone who) (?!result|rule|user|first|start|matter|next|test|side|bonus|follow|last|reminder|quick)[^,]{3,120})$/i;
 const reason = /because|since|\bas\b/i;
 const request = pattern`^(?:I|we)(?:'m|'re|'d|'ll|'ve| am| was)?(?: \w+)? (?:want|need|like to|love to|looking|trying|thinking|curious|appreciate)\b
   |\b(?:you|your|let's|let me|tell me|give me|help me|show me)\b`;
@@ -49,7 +49,12 @@ function withScopes(clauses: Clause[], sentence: Span): Clause[] {
   const joined: Clause[] = [];
   for (const clause of clauses) {
     const last = joined.at(-1);
-    const introduces = last && scope.test(last.text) && /^, +$/.test(clause.joint) && !asks.test(clause.text);
+    const introduces =
+      last &&
+      scope.test(last.text) &&
+      !role.test(last.text) &&
+      /^, +$/.test(clause.joint) &&
+      !asks.test(clause.text);
     if (!introduces || /^now \w+ \w+/i.test(last.text)) joined.push(clause);
     else {
       const text = sentence.text.slice(last.start - sentence.start, clause.end - sentence.start);
@@ -67,13 +72,17 @@ function completes({ text, joint }: Clause): boolean {
   );
 }
 
+/** Where no clause asks, the question mark belongs to the whole sentence: "We use Redis?" */
+function holdsQuestion({ text, opener }: Clause): boolean {
+  return asks.test(text) || request.test(text) || /you|mention/i.test(opener);
+}
+
 /** The memories in one of a user's own sentences. */
 export function statedIn(sentence: Span, before: Span | undefined, volunteered: boolean): Found[] {
   if (unreal.test(sentence.text)) return [];
   const clauses = withScopes(clausesOf(sentence), sentence);
   const question = /\?\W*$/.test(sentence.text);
-  if (question && !clauses.some(({ text, opener }) => asks.test(text) || /you|mention/i.test(opener)))
-    return [];
+  if (question && !clauses.some(holdsQuestion)) return [];
   const found: Found[] = [];
   let antecedent = before ? (clausesOf(before).at(-1)?.text ?? "") : "";
   let open: Found | undefined;
@@ -85,7 +94,9 @@ export function statedIn(sentence: Span, before: Span | undefined, volunteered: 
     const type =
       text.length > maxStatementChars ? undefined : judge(text, explicit, volunteered && !question);
     const joins =
-      open && clause.end - open.start <= maxStatementChars && (!type || /because/i.test(clause.joint));
+      open &&
+      clause.end - open.start <= maxStatementChars &&
+      (!type || /because/i.test(clause.joint) || (/but/i.test(clause.joint) && changed.test(text)));
     if (open && joins && completes(clause)) {
       open.text += sentence.text.slice(open.end - sentence.start, clause.end - sentence.start);
       open.end = clause.end;

@@ -4,41 +4,61 @@ import {
   changed,
   changeVerb,
   dated,
+  hasValue,
   pattern,
   recurring,
   stateVerb,
   workInHand,
 } from "./words.ts";
 
-const copula = anyOf("is are isn't aren't was were");
-const auxiliary = anyOf("has have had will must can't cannot doesn't don't won't gets? got");
-const feeling = anyOf("prefer like love hate dislike enjoy avoid");
+const auxiliary = anyOf(`is are isn't aren't was were has have had will must can't cannot doesn't don't won't
+  gets? got`);
+const isAuxiliary = pattern`^${auxiliary}$`;
+const present = `(?:${stateVerb}|${anyOf("prefer like love hate dislike enjoy avoid")})`;
+const adverbs = `(?: ${adverb})*`;
+const noArticle = String.raw`(?<!\b(?:the|my|our|an?|to))`;
+
 /** The subject ends at the first word that can only be its verb; failing that, at one that may be. */
 const shapes = [
-  pattern`^(?<subject>.{2,100}?)(?: ${adverb})* (?<verb>${copula}|${auxiliary}) (?<rest>.+)`,
-  pattern`^(?<subject>.{2,80}?)(?<!\b(?:the|my|our|an?|to))(?: ${adverb})* (?<verb>(?:${stateVerb}|${feeling})e?s|studies|${changeVerb}|worked|lived|studied|wrote|created|went|took|chose) (?<rest>.+)`,
-  pattern`^(?<subject>(?:\S+ ){0,3}?(?:\S+s|\S+ and \S+|team|children|people))(?: ${adverb})* (?<verb>${stateVerb}|${feeling}) (?<rest>.+)`,
-  /^(?<subject>(?:[Mm]y|[Oo]ur) [\w -]{2,40}?)(?<verb>'s) (?<rest>(?:an?|at|on|in|now|called|\p{Lu}\S*)\b.*)/u,
+  pattern`^(?<subject>.{2,100}?)${adverbs} (?<verb>${auxiliary}) (?<rest>.+)`,
+  pattern`^(?<subject>.{2,80}?)${noArticle}${adverbs} (?<verb>${present}e?s|studies|${changeVerb}|wrote|created|went
+    |took|chose|rose|fell|used to|(?:worked|lived|studied)(?= (?:in|at|for|as) )) (?<rest>.+)`,
+  pattern`^(?<subject>(?:\S+ ){0,3}?(?:\S+s|\S+ and \S+|team|children|people))${adverbs} (?<verb>${present}) (?<rest>.+)`,
+  /^(?<subject>(?:[Mm]y|[Oo]ur|[Tt]he) [\w' -]{2,40}?)(?<verb>'s) (?<rest>(?:an?|at|on|in|now|called|\p{Lu}\S*)\b.*)/u,
+  /^(?<subject>\S+(?: \S+){0,3}?)(?<verb>'s) (?<rest>(?:now|the|my|our|moved|been) .*)/,
+  // Any verb at all, where the words beside it show that it is one.
+  pattern`^(?<subject>\S+(?: \S+){0,3}?)${noArticle} (?:now|no longer|always|never|usually) (?<verb>\w+) (?<rest>.+)`,
+  pattern`^(?<subject>\S+(?: \S+){0,2}?)${noArticle} (?<verb>\w{2,}[^siu\W]s)(?<!wards|ways|times|sides) (?<rest>(?:the|our|my) .+)`,
 ];
 
 /** Words that begin a request, a question or a vague subject, never the name of a thing. */
 const noSubject = pattern`^${anyOf(`I we you your it its he she they his her their this that these those there here
   what which who how why where when while if unless once after before until some something someone any anything
-  nothing none one both either another other others everything most many much more such an? not just then now
-  let let's lets make add fix run write show tell give find check create update remove delete change use try
-  put set get go see look read open close explain describe list help keep move rename replace ensure verify
-  confirm implement generate provide include please do don't thank thanks sounds looks seems good nice
-  in on at for to with by from as about like or also maybe too very`)}(?![\w-])`;
-const clauseInSubject = pattern`\b(?:I|we|you|it|me|that|if|whether|why|how|what|when|because|so|but|should|can|to be)\b|[:(]`;
+  nothing none one both either another other others everything everyone most many much more such an? not just
+  then now let let's lets make add fix run write show tell give find check create update remove delete change
+  use try put set get go see look read open close explain describe list help keep move rename replace ensure
+  verify confirm implement generate provide include please do don't thank thanks sounds looks seems good nice
+  glad must can't in on at for to with by from as about like or also maybe too very`)}(?![\w-])`;
+const clauseInSubject =
+  /\b(?:I|we|you|it|me|that|if|whether|why|how|what|when|because|so|but|should|can|to be)\b|[:(]/;
+const relativeClause = /^(the (?:\w+ ){1,3})that /i;
+/** An order ("Restart the server") or an activity ("Scoring those points"), whatever its first word is. */
+const verbFirst =
+  /^\S+(?<!\b(?:all|of|and|the|my|our)) (?:the|an?|my|our|all|this|those|these) |^\w+ing (?:for|into|off|with|out|up|to) /i;
 /** Things that exist only within the conversation. */
-const talk = pattern`\b(?:questions?|answers?|responses?|suggestions?|ideas?|tips?|advice|point|guess|problem|issue|thing|results?
-  |output|reason|rest|latter|former|above|following|last one|first one|example|concern|request|task|mistake|apologies|bad|thoughts?)$`;
-const passing = pattern`^(?:(?:${adverb}|not|been|be|so|very|quite|pretty|a bit) )*(?:too|down|up(?! to| for)|slow|stuck|wrong|incorrect|missing|empty|red|green
-  |flaky|fine|ok(?:ay)?|good|great|bad|done|ready|correct|right|weird|odd|off|unhappy|amazing|awesome|nice|helpful|interesting|important
-  |cool|perfect|better|worse|confusing|unclear|misleading|fixed|merged|gone|back|work|sense|to be
-  |(?!(?:us|liv|work|mov|runn|listen|study|lead|leav|join|switch|com|visit|start|turn|tak|manag|retir)ing)\w{2,}ing)\b(?! [A-Z\d])`;
-
-const hasValue = (text: string) => /[\p{Lu}\d`/]|\w[.-]\w/u.test(text);
+const talk = pattern`\b(?:questions?|answers?|responses?|suggestions?|ideas?|tips?|advice|point|guess|problem|issue
+  |things?|results?|output|reason|rest|latter|former|above|following|one|example|concern|request|task|mistake
+  |apologies|bad|thoughts?|function|method|variable|loop|button|changes?|diff|PR|commit)$`;
+const passingState =
+  anyOf(`too down up(?!_to|_for) slow stuck wrong incorrect missing empty red green flaky fine
+  ok(?:ay)? done ready correct right weird odd off unhappy better worse unclear fixed merged gone back null
+  undefined work sense to_be`);
+const passing = pattern`^(?:(?:${adverb}|not|been|be|so|very|quite|pretty|a bit) )*(?:${passingState}\b(?! (?:\d|to|on|in|at))
+  |(?!(?:us|liv|work|mov|listen|study|lead|leav|join|switch|com|visit|start|turn|tak|manag|retir|gett)ing|running on)\w{2,}ing\b
+  (?! [A-Z]?\d))`;
+const opinion = pattern`^(?:\w+ ){0,3}?(?:such|good|great|bad|amazing|awesome|nice|helpful|interesting|important|cool|perfect
+  |incredible|wonderful|fantastic|beautiful|lovely|fun|tough|hard|easy|key|crucial|essential|huge|powerful|special|magical
+  |solid|success|challenge|blast|mess|pain|joke|the best|the worst)\b`;
 
 /**
  * The type of memory in a clause about someone or something else, if there is one. `volunteered` says that
@@ -49,16 +69,19 @@ export function thirdPersonType(clause: string, volunteered: boolean): string | 
   if (!(owned || volunteered) || noSubject.test(clause)) return undefined;
   for (const shape of shapes) {
     const { subject, verb, rest } = shape.exec(clause)?.groups ?? {};
-    if (!subject || !verb || !rest || clauseInSubject.test(subject)) continue;
-    if (talk.test(subject) || passing.test(rest) || workInHand.test(`${subject} ${rest}`)) return undefined;
-    // "Restart the server" is an order, whatever its first word is.
-    if (/^\S+(?<!\b(?:all|of|and)) (?:the|an?|my|our|all|this) /i.test(`${subject} `)) return undefined;
-    if (owned) return /\bfavou?rite|\bprefer|\bgo-to\b/i.test(subject) ? "preference" : "fact";
-    const named = /^(?!The\b)\p{Lu}\S*$|\s\p{Lu}|^\S+\p{Lu}/u.test(subject);
+    if (!subject || !verb || !rest || clauseInSubject.test(subject.replace(relativeClause, "$1"))) continue;
+    const linking = isAuxiliary.test(verb) || verb === "'s";
+    if (talk.test(subject) || verbFirst.test(`${subject} `)) return undefined;
+    if (linking && (passing.test(rest) || workInHand.test(rest))) return undefined;
+    if (/\bfavou?rite|\bprefer|\bgo-to\b/i.test(subject) && owned) return "preference";
     const specific = hasValue(rest) || changed.test(clause) || recurring.test(rest) || dated.test(rest);
-    const placed = /^(?:an?|the|my|our|in|at|on|by|to|from|\w+ed (?:in|at|on|by|to|with)) /i.test(rest);
-    const plainVerb = !pattern`^(?:${copula}|${auxiliary})$`.test(verb);
-    return specific || named || placed || plainVerb ? "fact" : undefined;
+    if (opinion.test(rest) && !(owned && specific)) return undefined;
+    if (owned || specific) return "fact";
+    if (/^(?:was|were|had|will|got|went|turned|changed)$/.test(verb) || workInHand.test(clause))
+      return undefined;
+    const named = /^(?!The\b)\p{Lu}\S*$|\s\p{Lu}|^\S+\p{Lu}/u.test(subject);
+    const placed = /^(?:an?|the|my|our|in|at|on|by|to|from|under|\w+ed (?:in|at|on|by|to|with)) /i.test(rest);
+    return named || placed || !linking ? "fact" : undefined;
   }
   return undefined;
 }

@@ -17,12 +17,12 @@ export const count = anyOf(String.raw`\d{1,3} a_couple_of a_few several an? one 
   eight nine ten eleven twelve`);
 
 export const adverb = anyOf(`actually also already always absolutely almost currently definitely
-  especially even finally generally honestly just mainly mostly much never no_longer normally now often
+  especially even finally generally honestly just mainly mostly much never no_longer normally now often originally
   officially only personally primarily rarely really recently regularly seldom simply sometimes still
   strictly strongly totally truly typically usually vastly all both do did kind_of`);
 
 export const habit = anyOf(`always never usually normally typically generally often rarely seldom regularly
-  mostly mainly only no_longer`);
+  mostly mainly only`);
 
 /** Verbs of a lasting state or routine, in their plain form. */
 export const stateVerb = anyOf(`use run live work own lead manage maintain host store keep deploy ship
@@ -30,7 +30,8 @@ export const stateVerb = anyOf(`use run live work own lead manage maintain host 
   commute rent pay cost charge earn weigh wear drink eat take attend go meet start end begin open close
   expire renew happen occur handle head coach bank train practi[sc]e volunteer collect follow write build
   sit stay hold default retain rotate track share sleep wake suffer speciali[sz]e cover oversee expose
-  connect sync back send log publish cook swim walk cycle shop smoke code subscribe leave arrive`);
+  connect sync back send log publish cook swim walk cycle shop smoke code subscribe leave arrive
+  rely mentor employ park`);
 
 /** Verbs of a change that lasts, in their past forms. */
 export const changeVerb = anyOf(`moved relocated switched migrated changed upgraded downgraded replaced
@@ -39,6 +40,13 @@ export const changeVerb = anyOf(`moved relocated switched migrated changed upgra
   took_up taken_up signed enrolled cancell?ed dropped ditched abandoned deprecated rescheduled postponed
   raised lowered increased reduced extended shortened bumped transferred launched founded inherited turned
   went_back gone_back grew_up born died passed_away broke_up traded doubled stepped_down`);
+
+export const pastVerb =
+  anyOf(String.raw`\w+[^e\W]ed went got had took saw met made won ran spent gave read wrote flew
+  drove paid lost came found built beat hit sent put set bought quit left broke caught taught gone taken`);
+
+/** Whether a text holds a name, a number or an identifier. */
+export const hasValue = (text: string): boolean => /[\p{Lu}\d`/]|\w[.-]\w/u.test(text);
 
 /** A time that is named outright, or counted from the moment of speaking. */
 export const dated = pattern`\b(?:yesterday|today|tonight|tomorrow|ago|${weekday}|(?:19|20)\d\d
