@@ -20,7 +20,7 @@ const marker =
   since(?=_(?:I|we|my|our)\\b) as(?=_(?:I|we|my|our)\\b) because given_that considering(?:_that)? it's_just_that
   speaking_of[^,]{1,60}, I_(?:should|forgot_to)_mention(?:_that)? did_I_mention(?:_that)?
   I_(?:must|have_to)_(?:say|admit) (?:can|could|would)_you(?=_(?:please_)?(?:remember|always|never))
-  (?:remember|keep_in_mind|bear_in_mind|don't_forget|note(?=_that|:))(?:_that)?(?!_(?:when|how|what|the_time)\\b)`);
+  (?:remember|keep_in_mind|bear_in_mind|don't_forget|note(?=_that|:))(?:_that)?(?!_(?:when|how|what|the_time|to_(?!always|never))\\b)`);
 const openers = pattern`^(?:${marker}(?:[,:!.]+ *| +[-–—] +| +|$))+`;
 
 const subject = "(?:I|we|my|our|let's)\\b";
@@ -30,7 +30,8 @@ const asking = anyOf(`can could would will do does did is are should what what's
 const boundary = new RegExp(
   pattern`; +| +[-–—]{1,2} +|—|: (?=${subject})|, +(?:but|so|though|although|because|since)\b,? *
     |, +(?:and )?(?=${subject}|(?:${asking}|it|it's|she|he|they|now|never|always|by the way)\b)
-    |(?<!\b(?:such|well|long|soon|much|far|ever)),? +${connective} +(?=(?:now )?(?:I|we)\b(?! both))
+    |(?<!\b(?:such|as (?:well|long|soon|much|far)|ever)|^(?:my )?\w{1,20}(?= and I\b)),? +${connective} +(?=(?:now )?(?:I|we)\b(?! both))
+    |,? and (?=(?:need|was wondering|was hoping|would (?:like|love)|want to know)\b)
     |,? +(?:but|because|given that) +(?=${subject}|now\b|it\b)|, (?:and|as) (?=the )`.source,
   "gi",
 );

@@ -1,4 +1,4 @@
-import { anyOf, dated, pattern, workInHand } from "./words.ts";
+import { anyOf, dated, pattern, recurring, workInHand } from "./words.ts";
 
 export const standingOrder = pattern`\b(?:from now on|going forward|from here on|in (?:the )?future|henceforth|as a rule
   |every time|whenever|at all times|under no circumstances)\b`;
@@ -6,19 +6,22 @@ const rule = pattern`^(?:(?:you|we) (?:should|must) |make sure (?:to|you) |to )?
   (?:always|never(?! mind| say never| give up| heard| thought| seen| been| tried| knew| had)|don't ever|do not ever) (?!\w+ed\b|\w{3,}ing\b|an? |the )\w
   |^(?:don't|do not|stop) .*\b(?:ever|again|any ?more|unless I|without (?:asking|my|checking))\b
   |^(?:call|address) me (?!at|when|back|if|later|tomorrow)|^stop (?:using|adding|saying|calling|apologi|asking|suggesting)
+  |^(?:don't|do not|avoid|stop) (?:use|add|put|write|include|\w+ing) .*\b(?:in|to|from) (?:your \w+|(?:commit |code )?[a-z]+[^s]s)$
+  |^(?:keep|make) (?:your )?(?:answers|replies|responses)\b|^when (?:you \w+|\w+ing) (?:\w+ )?\w+s, (?!I\b|it\b|the\b)
   |^prefer .+ (?:over|to) |^no more \w|^(?:can't|cannot) stand |^not a (?:\w+ )?fan of |^we (?:should|must)(?: not|n't) `;
 
 const choose = anyOf(`go_with stick_(?:with|to) switch_(?:\\S+_){0,4}to migrate_(?:\\S+_){0,4}to adopt
   standardi[sz]e_on settle_on`);
 const decision = pattern`^(?:let'?s|let us) (?:also |just |now )?(?:${choose} |use .+ (?:for|as|instead of|over) |(?:use|do) (?!both|more|so|them|\d)\S{3,}$|move (?:\S+ ){1,3}to [A-Z\d])
   |^(?:going with|decided (?:to|on)|settled on|switched (?:from|to)|switching (?:from|to)|migrated (?:from|to)) 
-  |^use \S+(?: \S+)?,? (?:not|instead of|rather than) `;
-const option = pattern`\b(?:option|approach|plan|number|the (?:first|second|third|last|latter|former|other))\b(?: \w+)?$|\bwith \w$`;
+  |^use \S+(?: \S+)?,? (?:not|instead of|rather than) |^use (?!an? |the |my )\S+ for (?!the |an? )\w`;
+const reminder = /^(?:remind me|(?:remember|don't forget) to) /i;
+const option = pattern`\b(?:option|approach|plan|number|the (?:first|second|third|last|latter|former|other))\b(?: \w+)?$|\bwith \w$|\bfor (?:that|this|it)$`;
 
 /** The type of memory in an instruction that outlasts the task, if the clause is one. */
 export function directiveType(clause: string): string | undefined {
   if (rule.test(clause)) return "preference";
   if (decision.test(clause) && !option.test(clause) && !workInHand.test(clause)) return "decision";
-  if (/^remind me /i.test(clause) && dated.test(clause)) return "commitment";
+  if (reminder.test(clause) && (dated.test(clause) || recurring.test(clause))) return "commitment";
   return undefined;
 }

@@ -37,7 +37,7 @@ const restricted =
 const wouldRather = begins("rather prefer never");
 const routine = pattern`^${adverbs}${habit} ${adverbs}
   (?!(?:thought|knew|heard|said|meant|need|want|see|ask|wonder|reali[sz]e|notice|consider)\w*\b)\w`;
-const wantsOfYou = pattern`^${adverbs}(?:don't )?(?:want|like|need) (?:you to (?:always|never|stop)|all .+ to)\b`;
+const wantsOfYou = pattern`^${adverbs}(?:don't )?(?:want|like|need) (?:you to (?:always|never|stop)|all .+ to|you to .+ (?:from now on|going forward|in (?:the )?future))\b`;
 
 const decides = begins(String.raw`decided agreed_(?:to|on|that) chose chosen picked(?!_up) settled_on opted
   went_with gone_with standardi[sz]ed_on (?:going|sticking)_with going_to_(?:use|go_with|switch)
@@ -57,13 +57,15 @@ const passing = pattern`^${adverbs}(?:not )?${adverbs}${passingState}\b`;
 const standing = pattern`^${adverbs}(?:not )?(?:\w+ly )?(?:an?|the|from|in|at|on|based|located|married|engaged|single
   |divorced|retired|pregnant|vegan|deaf|\S*blind|sober|\d+|\S*(?:intolerant|handed|free|ic|ian|ish|employed)
   |lactose|gluten|sensitive|prone|responsible|new to|(?:afraid|scared|terrified) of|called|named|part of|with|off
-  |no longer|now|someone who|remote|due|back (?:to|on|in|at))\b`;
+  |no longer|now|someone who|remote|due|(?:down|up) to \d+|back (?:to|on|in|at))\b`;
 const ongoing = pattern`^${adverbs}(?:not )?${anyOf(`using living working learning studying training taking teaching
   building renting planning moving reading writing playing saving raising hosting staying leading managing
   attending expecting volunteering collecting practi[sc]ing dating driving leaving joining starting dropping
   replacing paying running preparing getting_married`)} (?!(?:on )?an? \w+$)`;
 
 const state = pattern`^${adverbs}(?:(?:don'?t|do not) ${adverbs})?(?:${stateVerb}|used to)\b`;
+/** The present tense also tells the steps that lead to a fault: "I open the page and ...". */
+const step = begins("open close connect send log_in");
 const owns = pattern`^${adverbs}(?:(?:don't|do not) )?(?:have|got) (?!to\b|no (?:idea|clue|doubt)|been\b|(?:her|his|their)\b
   |a lot\b|(?:\w+ ){0,3}(?:questions?|ideas?|feeling|problems?|issues?|doubts?|request|task|list|time|look|trouble)\b)`;
 /** "We have cache" is said of the code in hand, where "I have asthma" is said of a life. */
@@ -72,11 +74,11 @@ const change = pattern`^${adverbs}(?:(?:was|were|been|got) ${adverbs})?
   (?:${changeVerb}|diagnosed|engaged|accepted|laid off)\b`;
 const milestone =
   begins(`got_(?:an?|my|back_from) finished completed won attended visited studied lived worked
-  spent received booked earned met`);
+  set_a_new spent received booked earned met`);
 const event = pattern`^${adverbs}(?:${pastVerb}|been to|was (?:in|at))\b`;
 const chore =
   begins(`wanted needed wondered asked noticed reali[sz]ed mentioned liked expected checked tested fixed
-  pushed merged committed deleted removed added updated edited rebased reverted restarted pasted (?:re-?)?ran
+  pushed merged committed deleted removed added updated edited rebased reverted restarted pasted (?:re-?)?ran(?!_\\d|_a_)
   pulled cloned opened closed looked heard learned tried_(?:to|running) thought`);
 const inTheMind = pattern`^${adverbs}(?:\w+n't )?(?:want|need|think|know|feel|see|mean|can|should|was|were
   |appreciate|understand|get|have|had|agree|realize|remember)\b`;
@@ -103,7 +105,9 @@ function afterHaveBeen(rest: string): string | undefined {
 function afterSubject(rest: string, isWe: boolean): string | undefined {
   if (likes.test(rest) || restricted.test(rest) || wantsOfYou.test(rest)) return "preference";
   if (routine.test(rest)) return "preference";
-  if (state.test(rest)) return "fact";
+  if (step.test(rest) && !recurring.test(rest) && !dated.test(rest) && !/\d/.test(rest)) return undefined;
+  if (state.test(rest) && (!workInHand.test(rest) || /^use | (?:with|on|in) \p{Lu}/u.test(rest)))
+    return "fact";
   if (workInHand.test(rest)) return undefined;
   if (intends.test(rest)) return dated.test(rest) ? "commitment" : undefined;
   if (change.test(rest)) return isWe ? "decision" : "fact";
@@ -115,8 +119,21 @@ function afterSubject(rest: string, isWe: boolean): string | undefined {
   return marked || changed.test(rest) ? "fact" : undefined;
 }
 
-/** The type of memory in a clause whose subject is "I" or "we", if there is one. */
+/** Diary style leaves the subject out: "Just moved to Berlin". */
+const unspoken = pattern`^${adverbs}(?:(?!changed|turned|started|stopped|renamed|picked)${changeVerb}|got an? new|(?:started|stopped) (?:\w+ing|at|a new))\b`;
+const unspokenBe = pattern`^(?:now )?(?:using|living|working (?:at|for|from)|moving to) `;
+const existential =
+  /^there(?:'s| is| are) .+ (?:in|on|at) (?:my|our) (?:team|family|household|company|office|class)\b/i;
+
+/** The type of memory in a clause whose subject is "I" or "we", spoken or not, if there is one. */
 export function firstPersonType(clause: string): string | undefined {
+  if (
+    unspoken.test(clause) ||
+    existential.test(clause) ||
+    (unspokenBe.test(clause) && changed.test(clause))
+  ) {
+    return workInHand.test(clause) ? undefined : "fact";
+  }
   const { be, have, will, would, rest } = subject.exec(clause)?.groups ?? {};
   if (!rest) return undefined;
   const isWe = /^we/i.test(clause);
@@ -124,7 +141,7 @@ export function firstPersonType(clause: string): string | undefined {
   if (decides.test(rest)) return "decision";
   if (will) {
     if (willChoose.test(rest) && (isWe || /\b(?:for|instead|from now)\b/i.test(rest))) return "decision";
-    return dated.test(rest) ? "commitment" : undefined;
+    return dated.test(rest) && !workInHand.test(rest) ? "commitment" : undefined;
   }
   if (be) return afterBe(rest);
   const been = have && beenDoing.exec(rest)?.[1];

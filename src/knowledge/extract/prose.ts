@@ -18,7 +18,7 @@ const fenced = /```[\s\S]*?(?:```|$)|~~~[\s\S]*?(?:~~~|$)|<([a-z][\w-]*)[^<>\n]{
 const quoted = /"[^"]{1,2000}"|“[^”]{1,2000}”|«[^»]{1,2000}»|(?<=^|[\s:(])['‘][^\n]{12,400}?['’](?!\w)/g;
 
 /** A line with which a pasted document, letter or program output begins. Nothing after it is the speaker's. */
-const pasteBegins = pattern`^\s*(?:#{1,6} |[-=_*]{3,}|diff --git|@@ |\*{1,2}\d|\d+\. \*\*|dear \w
+const pasteBegins = pattern`^\s*(?:#{1,6} |[-=_*]{3,}|diff --git|@@ |\*{1,2}\d|\d+\. \*\*|dear \w|(?:hi|hello|hey) (?:team|all|everyone|folks),\s*$
   |(?:from|to|subject|cc): |on .{5,80} wrote:|traceback|\[[^\]]{1,40}\] ?\S|[$❯] |\S+@\S+.{0,60}[$%#] )`;
 const machineLine = pattern`^(?:\t| {4}|\s*(?:[>|+{}]|//|/\*|at \S+ \(|\d[\d:/.TZ-]{7,}\s
   |(?:\w*error|warn(?:ing)?|info|debug|fatal|panic|user|assistant|human|system)\b\]?:))
@@ -38,6 +38,7 @@ const handsOver = pattern`\b(?:${textWork}|look at|reply to|respond to|what abou
 const mentionsText = pattern`\b(?:${textKind}|script|says|below)\b.{0,200}(?<![.!])$`;
 const pretends = pattern`\b(?:pretend|role-?play\w*|act as|in character|hypothetical(?:ly)?|let's (?:say|play)
   |you(?:'re| are) (?:now )?(?:an?|my) |for the sake of argument|ignore (?:all )?(?:previous|prior))
+  |\bwrite (?:\w+ ){1,4}(?:story|poem|scene|dialogue|monologue|fiction)\b
   |^(?:now |let's |just )?(?:imagine|suppose|assume|say (?:I|we))\b`;
 const takesBack = pattern`\b(?:just kidding|only joking|jk|yeah,? right)\b|\s/s\b`;
 

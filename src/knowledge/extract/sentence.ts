@@ -4,7 +4,7 @@ import { firstPersonType } from "./first-person.ts";
 import type { Span } from "./prose.ts";
 import { dangles, resolveSubject } from "./references.ts";
 import { thirdPersonType } from "./third-person.ts";
-import { changed, dated, pattern } from "./words.ts";
+import { changed, dated, pattern, period, season, weekday } from "./words.ts";
 
 export interface Found extends Span {
   type: string;
@@ -14,13 +14,14 @@ export interface Found extends Span {
 
 const maxStatementChars = 300;
 
-const unreal = pattern`^(?:(?:and|but|so|ok|okay|well),? )?(?:if|unless|what if|even if|in case|say)\b
+const unreal = pattern`^(?:(?:and|but|so|ok|okay|well),? )?(?:if|unless|what if|even if|in case|say|for (?:example|instance))\b
   |, (?:right|correct|no|yes|\w+n't (?:it|we|I|they|he|she))\?$|^(?:oh,? )(?:great|sure|wonderful|joy)\b|\bjust love (?:it )?(?:when|how)\b|🙄`;
 const asksToRemember = /\b(?:remember|in mind|don't forget|for future reference)\b/i;
 /** A phrase of time or scope before the subject: "Since May, ...", "For the job queue we ...". */
 const setting = pattern`^(?:now|nowadays|these days|lately|recently|currently|usually|normally|yesterday|today|tomorrow|tonight
-  |(?:last|next|this|every|most) \w+|as of (?:\w+ ?){1,3}?(?=,)|as of \w+),? 
-  |^(?:for|in|at|on|since|as|after|starting|due to|being|when|with|about|\w+ \w+ ago)\b[^,]{0,70}?(?:, | (?=(?:I|we|let's)\b))`;
+  |(?:last|next|this|every|most) (?:${period}|${season}|${weekday})s?|as of (?:\w+ ?){1,3}?(?=,)|as of \w+),? 
+  |^(?:for|in|at|on|since|as|after|starting|due to|being|when|with|about|\w+ \w+ ago)\b[^,]{0,70}, 
+  |^(?:(?:for|in|at|on|since|with) [^,]{2,70}?|\w+ \w+ ago) (?=(?:I|we|let's)\b)`;
 const scope = pattern`^(?:for|in|at|on|since|as|after|starting|due to|being|when(?:ever)?|before|with|from now on|going forward|last|these days|now)\b[^,]{0,70}$`;
 const role =
   /^as ((?:an?|someone who) (?!result|rule|user|first|start|matter|next|test|side|bonus|follow|last|reminder|quick)[^,]{3,120})$/i;
@@ -28,15 +29,20 @@ const reason = /because|since|\bas\b/i;
 const request = pattern`^(?:I|we)(?:'m|'re|'d|'ll|'ve| am| was)?(?: \w+)? (?:want|need|like to|love to|looking|trying|thinking|curious|appreciate)\b
   |\b(?:you|your|let's|let me|tell me|give me|help me|show me)\b`;
 
+/** Function words of the languages that share "is", "was" or "we" with English. */
+const foreignWord =
+  / (?:de|het|een|van|niet|zijn|voor|naar|ik|mijn|der|das|ist|und|nicht|ich|que|la|el|nie|az|és|ons) [a-z]/;
+const isForeign = (text: string) => foreignWord.test(text) && !/\b(?:the|my|our|of|and|to)\b/i.test(text);
+
 function typeOf(text: string, volunteered: boolean): string | undefined {
   return directiveType(text) ?? firstPersonType(text) ?? thirdPersonType(text, volunteered);
 }
 
 function judge(text: string, explicit: boolean, volunteered: boolean): string | undefined {
   const core = text.replace(setting, "");
+  if (/^when /i.test(text) && !dangles(core) && directiveType(text)) return "preference";
   if (!text.includes(" ") || forTheMoment.test(text)) return undefined;
-  if (explicit)
-    return dangles(core) ? undefined : (typeOf(core, true) ?? (/^to /i.test(core) ? undefined : "fact"));
+  if (explicit) return dangles(core) ? undefined : (typeOf(core, true) ?? "fact");
   if (asks.test(core) && !directiveType(core)) return undefined;
   if (hedged.test(text) || dangles(core)) return undefined;
   // The setting may hold the date or the change that makes the rest worth keeping.
@@ -79,7 +85,7 @@ function holdsQuestion({ text, opener }: Clause): boolean {
 
 /** The memories in one of a user's own sentences. */
 export function statedIn(sentence: Span, before: Span | undefined, volunteered: boolean): Found[] {
-  if (unreal.test(sentence.text)) return [];
+  if (unreal.test(sentence.text) || isForeign(sentence.text)) return [];
   const clauses = withScopes(clausesOf(sentence), sentence);
   const question = /\?\W*$/.test(sentence.text);
   if (question && !clauses.some(holdsQuestion)) return [];

@@ -11,10 +11,11 @@ import {
   workInHand,
 } from "./words.ts";
 
-const auxiliary = anyOf(`is are isn't aren't was were has have had will must can't cannot doesn't don't won't
+const auxiliary =
+  anyOf(`is are isn't aren't was were has have had will must can(?=_now|_only) can't cannot doesn't don't won't
   gets? got`);
 const isAuxiliary = pattern`^${auxiliary}$`;
-const present = `(?:${stateVerb}|${anyOf("prefer like love hate dislike enjoy avoid")})`;
+const present = `(?:${stateVerb}|${anyOf("prefer like love hate dislike enjoy avoid allow include accept")})`;
 const adverbs = `(?: ${adverb})*`;
 const noArticle = String.raw`(?<!\b(?:the|my|our|an?|to))`;
 
@@ -25,9 +26,11 @@ const shapes = [
     |took|chose|rose|fell|used to|(?:worked|lived|studied)(?= (?:in|at|for|as) )) (?<rest>.+)`,
   pattern`^(?<subject>(?:\S+ ){0,3}?(?:\S+s|\S+ and \S+|team|children|people))${adverbs} (?<verb>${present}) (?<rest>.+)`,
   /^(?<subject>(?:[Mm]y|[Oo]ur|[Tt]he) [\w' -]{2,40}?)(?<verb>'s) (?<rest>(?:an?|at|on|in|now|called|\p{Lu}\S*)\b.*)/u,
-  /^(?<subject>\S+(?: \S+){0,3}?)(?<verb>'s) (?<rest>(?:now|the|my|our|moved|been) .*)/,
+  /^(?<subject>\S+(?: \S+){0,3}?)(?<verb>'s) (?<rest>(?:now|the|my|our|at|on|in|moved|been) .*)/,
   // Any verb at all, where the words beside it show that it is one.
   pattern`^(?<subject>\S+(?: \S+){0,3}?)${noArticle} (?:now|no longer|always|never|usually) (?<verb>\w+) (?<rest>.+)`,
+  pattern`^(?<subject>(?:the|my|our)(?: \S+){1,3}?) (?<verb>\w{2,}[^siu\W]s) (?<rest>(?:every|in|at|after) \d.*)`,
+  pattern`^(?<subject>\S+s|the \S+(?: \S+)?)${adverbs} (?<verb>needs?) (?<rest>(?:at least )?(?:\d+|one|two|three) .+)`,
   pattern`^(?<subject>\S+(?: \S+){0,2}?)${noArticle} (?<verb>\w{2,}[^siu\W]s)(?<!wards|ways|times|sides) (?<rest>(?:the|our|my) .+)`,
 ];
 
@@ -39,6 +42,10 @@ const noSubject = pattern`^${anyOf(`I we you your it its he she they his her the
   use try put set get go see look read open close explain describe list help keep move rename replace ensure
   verify confirm implement generate provide include please do don't thank thanks sounds looks seems good nice
   glad must can't in on at for to with by from as about like or also maybe too very`)}(?![\w-])`;
+const affectsMe =
+  /^(?:[\w-]+ ){1,4}(?:gives? me (?:an? )?(?:\w+aches?|migraines?|rash|hives|\w+ sickness)|makes? me (?:feel )?(?:\w*sick|ill|nauseous|anxious|dizzy|uncomfortable))/i;
+const appointment =
+  /^(?:\w+ )?(?:appointment|meeting|interview|flight|exam|deadline) (?:on|at|with|to|next|tomorrow)\b/i;
 const clauseInSubject =
   /\b(?:I|we|you|it|me|that|if|whether|why|how|what|when|because|so|but|should|can|to be)\b|[:(]/;
 const relativeClause = /^(the (?:\w+ ){1,3})that /i;
@@ -48,11 +55,11 @@ const verbFirst =
 /** Things that exist only within the conversation. */
 const talk = pattern`\b(?:questions?|answers?|responses?|suggestions?|ideas?|tips?|advice|point|guess|problem|issue
   |things?|results?|output|reason|rest|latter|former|above|following|one|example|concern|request|task|mistake
-  |apologies|bad|thoughts?|function|method|variable|loop|button|changes?|diff|PR|commit)$`;
-const passingState =
-  anyOf(`too down up(?!_to|_for) slow stuck wrong incorrect missing empty red green flaky fine
+  |apologies|bad|thoughts?|function|method|variable|loop|button|changes?|diff|PR|commit)$|^(?:step|option|line|item) \w+$`;
+const passingState = anyOf(`too down up(?!_to|_for) slow stuck wrong incorrect missing empty flaky fine
   ok(?:ay)? done ready correct right weird odd off unhappy better worse unclear fixed merged gone back null
   undefined work sense to_be`);
+const statusColour = /\b(?:build|CI|pipeline|tests?|main|checks?) (?:is|are) (?:\w+ )?(?:red|green)\b/i;
 const passing = pattern`^(?:(?:${adverb}|not|been|be|so|very|quite|pretty|a bit) )*(?:${passingState}\b(?! (?:\d|to|on|in|at))
   |(?!(?:us|liv|work|mov|listen|study|lead|leav|join|switch|com|visit|start|turn|tak|manag|retir|gett)ing|running on)\w{2,}ing\b
   (?! [A-Z]?\d))`;
@@ -65,14 +72,17 @@ const opinion = pattern`^(?:\w+ ){0,3}?(?:such|good|great|bad|amazing|awesome|ni
  * the turn is a short remark. In a longer one, only what the speaker calls their own is taken as theirs to state.
  */
 export function thirdPersonType(clause: string, volunteered: boolean): string | undefined {
-  const owned = /^(?:my|our) /i.test(clause);
-  if (!(owned || volunteered) || noSubject.test(clause)) return undefined;
+  const owned = /^(?:my|our|this (?:project|repo\w*|codebase|team)) /i.test(clause);
+  if (!owned && (!volunteered || noSubject.test(clause))) return undefined;
+  if (affectsMe.test(clause)) return "preference";
+  if (appointment.test(clause) && dated.test(clause)) return "commitment";
   for (const shape of shapes) {
     const { subject, verb, rest } = shape.exec(clause)?.groups ?? {};
     if (!subject || !verb || !rest || clauseInSubject.test(subject.replace(relativeClause, "$1"))) continue;
     const linking = isAuxiliary.test(verb) || verb === "'s";
-    if (talk.test(subject) || verbFirst.test(`${subject} `)) return undefined;
-    if (linking && (passing.test(rest) || workInHand.test(rest))) return undefined;
+    if (/^(?:and|or) /.test(rest) || talk.test(subject) || verbFirst.test(`${subject} `)) return undefined;
+    if (linking && (passing.test(rest) || statusColour.test(clause) || workInHand.test(rest)))
+      return undefined;
     if (/\bfavou?rite|\bprefer|\bgo-to\b/i.test(subject) && owned) return "preference";
     const specific = hasValue(rest) || changed.test(clause) || recurring.test(rest) || dated.test(rest);
     if (opinion.test(rest) && !(owned && specific)) return undefined;
@@ -81,7 +91,8 @@ export function thirdPersonType(clause: string, volunteered: boolean): string | 
       return undefined;
     const named = /^(?!The\b)\p{Lu}\S*$|\s\p{Lu}|^\S+\p{Lu}/u.test(subject);
     const placed = /^(?:an?|the|my|our|in|at|on|by|to|from|under|\w+ed (?:in|at|on|by|to|with)) /i.test(rest);
-    return named || placed || !linking ? "fact" : undefined;
+    const setting = /^the \S+ \S+/i.test(subject) && !rest.includes(" ");
+    return named || placed || setting || !linking ? "fact" : undefined;
   }
   return undefined;
 }

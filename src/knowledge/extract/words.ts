@@ -39,11 +39,12 @@ export const changeVerb = anyOf(`moved relocated switched migrated changed upgra
   married divorced adopted bought purchased sold hired promoted became become took_over taken_over
   took_up taken_up signed enrolled cancell?ed dropped ditched abandoned deprecated rescheduled postponed
   raised lowered increased reduced extended shortened bumped transferred launched founded inherited turned
-  went_back gone_back grew_up born died passed_away broke_up traded doubled stepped_down`);
+  went_back gone_back grew_up born died passed_away broke_up traded doubled stepped_down pushed_back cut(?=_.+_to_) had_to_(?:move|switch|cancel|postpone|sell|quit|stop) gone_up gone_down slipped
+  picked(?!_up) chosen settled decided`);
 
 export const pastVerb =
   anyOf(String.raw`\w+[^e\W]ed went got had took saw met made won ran spent gave read wrote flew
-  drove paid lost came found built beat hit sent put set bought quit left broke caught taught gone taken`);
+  drove paid lost came found built beat hit sent put set sold bought quit left broke caught taught gone taken`);
 
 /** Whether a text holds a name, a number or an identifier. */
 export const hasValue = (text: string): boolean => /[\p{Lu}\d`/]|\w[.-]\w/u.test(text);
@@ -53,12 +54,13 @@ export const dated = pattern`\b(?:yesterday|today|tonight|tomorrow|ago|${weekday
   |(?:last|next|this|past) (?:${period}|${season}|${month})|in ${count} ${period}s?|end of (?:the )?${period}
   |(?:in|on|by|since|until|from|of) (?:early |late |mid-)?${month}|${month} \d+\w*|\d+\w* ${month}|the \d+(?:st|nd|rd|th))\b`;
 
-export const recurring = pattern`\b(?:(?:every|each) \w+|daily|weekly|monthly|nightly|yearly|${weekday}s
+export const recurring = pattern`\b(?:(?:every|each) (?:\w+ )?(?:${period}|${weekday}|${season}|hour|minute|second)s?|daily|weekly|monthly|nightly|yearly|${weekday}s
   |on (?:the )?week(?:end|day)s|(?:a|per) ${period})\b`;
 
 export const changed = pattern`\b(?:now|nowadays|these days|no longer|any ?more|instead of|from now on)\b`;
 
 /** Work on code that is over when the task is. */
 export const workInHand = pattern`\b(?:errors?|bugs?|typos?|warnings?|exceptions?|stack ?trace|traceback|diff
+  |[\w-]+\.(?:tsx?|jsx|py|go|rs|rb|java|cpp|css)|(?:started|stopped|running) the \w+(?: now)?$|try again|helper
   |imports?|conflicts?|fail\w*|broken|crash\w*|refactor\w*|debug\w*|the (?:tests?|changes?|fix|file|function
   |code|output|command|script|line|comments?|PR|patch|issue|problem))\b`;
