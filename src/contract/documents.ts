@@ -5,6 +5,24 @@ import { defineOperation } from "./operation.ts";
 
 const source = z.string().min(1).max(limits.pathChars);
 
+const format = z
+  .enum(["markdown", "text", "code", "json", "yaml", "csv", "rows", "pages", "outline"])
+  .describe(
+    "How the text is laid out, where the source's extension does not say. `rows` has a record on each line, " +
+      "`pages` has form feeds between pages, and `outline` is Markdown made from another format.",
+  );
+
+export type DocumentFormat = z.infer<typeof format>;
+
+const document = z.object({
+  source,
+  title: z.string().max(limits.nameChars).optional(),
+  text: z.string(),
+  format: format.optional(),
+});
+
+export type IncomingDocument = z.infer<typeof document>;
+
 export const ingest = defineOperation({
   summary: "Add documents.",
   description: "A document with a source that is already stored replaces it.",
@@ -14,9 +32,11 @@ export const ingest = defineOperation({
     dataset,
     cwd,
     documents: z
-      .array(z.object({ source, title: z.string().max(limits.nameChars).optional(), text: z.string() }))
+      .array(document)
       .max(100_000)
-      .describe("Each with its `source` (a path, address or name), its `text` and perhaps a `title`."),
+      .describe(
+        "Each with its `source` (a path, address or name), its `text` and perhaps a `title` and a `format`.",
+      ),
   }),
   output: z.object({
     documents: z.array(
