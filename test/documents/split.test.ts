@@ -101,6 +101,16 @@ it("names the page, counting blank ones", () => {
   ]);
 });
 
+it("loses nothing past its limits on sections and pages", () => {
+  const sections = "# a\n".repeat(501_000);
+  const pages = "a\f".repeat(60_000);
+  for (const [source, text] of Object.entries({ "a.md": sections, "a.pdf": pages })) {
+    const parts = split(source, text);
+    expect(parts.map((part) => part.text).join("") === text).toBe(true);
+    expect(parts.at(-1)).not.toHaveProperty(source === "a.md" ? "heading" : "page");
+  }
+});
+
 describe.each(formats)("any text as %s", (format) => {
   const pieces = [
     "\n",

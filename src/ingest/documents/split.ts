@@ -13,6 +13,8 @@ export type { IncomingDocument };
 
 const nameChars = 120;
 const headingChars = 240;
+/** Each page costs a part, so what follows this many is left unnumbered. */
+const mostPages = 50_000;
 
 const splitters: Record<DocumentFormat, (text: string) => DocumentPart[]> = {
   markdown: (text) => withLines(cut(text, markdownMarks)),
@@ -81,6 +83,7 @@ function cutPages(text: string): DocumentPart[] {
     word.lastIndex = start;
     const first = word.exec(text)?.index ?? start;
     page += countOf("\f", text.slice(start, first));
+    if (page > mostPages) return parts.concat(cut(text.slice(start), paragraphMarks));
     const feed = text.indexOf("\f", first);
     word.lastIndex = feed;
     const end = feed >= 0 && word.test(text) ? feed + 1 : text.length;

@@ -1,10 +1,12 @@
 import Papa from "papaparse";
+import { groupBy } from "../../../core/collections.ts";
 import { limits } from "../../../core/limits.ts";
 import { oneLine } from "../../../core/text.ts";
 import { megabytes, readLimits, unreadable } from "./limits.ts";
 
 const delimiters = ["\t", ";", "|", ","];
 const sampleRows = 50;
+const sampleChars = 100_000;
 
 /** A line for each row, with every value after its column's name. Lines above the header become the title. */
 export function readCsv(saved: string): { title?: string; text: string } {
@@ -32,13 +34,12 @@ export function readCsv(saved: string): { title?: string; text: string } {
   return { title: oneLine(rows.slice(0, headerAt).flat().join(" ")), text: lines.join("\n") };
 }
 
-function parse(text: string, delimiter: string, preview = 0) {
+function parse(text: string, delimiter: string) {
   // Papa takes a quote that follows a space for part of the value.
   const quotedCell = new RegExp(`(^|[${delimiter.replace(/[\\\]^]/, "\\$&")}]) *((?:"[^"]*")+)`, "gm");
   const { data, errors } = Papa.parse<string[]>(text.replace(quotedCell, "$1$2"), {
     delimiter,
     newline: "\n",
-    preview,
   });
   return { rows: data.map((row) => row.map(oneLine)).filter((row) => row.some(Boolean)), errors };
 }
@@ -46,14 +47,13 @@ function parse(text: string, delimiter: string, preview = 0) {
 /** The one that gives most rows the same width. Papa's own guess is misled by titles and decimal commas. */
 function guessDelimiter(text: string): string {
   const scored = delimiters.map((delimiter) => {
-    const { rows, errors } = parse(text.slice(0, 200_000), delimiter, sampleRows);
-    const widths = rows.map((row) => row.length);
-    const agreeing = widths.map((width) =>
-      width > 1 ? widths.filter((other) => other === width).length : 0,
-    );
+    const { rows } = parse(text.slice(0, sampleChars), delimiter);
+    const byWidth = groupBy(rows, (row) => row.length);
+    byWidth.delete(1);
+    const agreeing = Math.max(0, ...[...byWidth.values()].map((group) => group.length));
     // The wrong delimiter leaves behind the quotes that the right one takes away.
     const quotes = rows.flat().join("").split('"').length;
-    return { delimiter, score: Math.max(0, ...agreeing) + 0.5 / (quotes + errors.length) };
+    return { delimiter, score: agreeing - quotes };
   });
   return scored.reduce((best, next) => (next.score > best.score ? next : best)).delimiter;
 }

@@ -1,7 +1,8 @@
-import { linesOf, type Mark, paragraphMarks } from "./marks.ts";
+import { linesOf, type Mark, mostMarks, paragraphMarks } from "./marks.ts";
 
 /** Keys below this depth are not named. */
 const maxDepth = 8;
+const maxNesting = 10_000;
 
 /** Keys, and items that are objects or arrays. Comments and JSON Lines pass; unmatched brackets make it plain text. */
 export function jsonMarks(text: string): Iterable<Mark> {
@@ -11,6 +12,8 @@ export function jsonMarks(text: string): Iterable<Mark> {
   let memberAt = 0;
   let key: [start: number, end: number] | undefined;
   for (let at = 0; at < text.length; at++) {
+    if (marks.length > mostMarks) return marks;
+    if (open.length > maxNesting) return paragraphMarks(text);
     const character = text[at];
     if (character === '"') {
       const start = at + 1;
@@ -61,13 +64,14 @@ export function yamlMarks(text: string): Iterable<Mark> {
   }
 
   for (const { at, line } of linesOf(text)) {
+    if (marks.length > mostMarks) break;
     const indent = line.search(/\S/);
     if (indent < 0 || indent > scalarColumn) continue;
     if (line[indent] === "#") {
       commentAt ??= at;
       continue;
     }
-    if (/^---( |$)/.test(line)) {
+    if (marks.length && /^---( |$)/.test(line)) {
       open.length = 0;
       marks.push({ at, depth: 0 });
     }

@@ -8,6 +8,9 @@ export interface Mark {
   name?: string;
 }
 
+/** Text past this many marks is cut as if it had no structure, which bounds time and memory. */
+export const mostMarks = 500_000;
+
 export interface Line {
   at: number;
   /** The start of the line, which is enough to tell its kind and bounds the work of any pattern. */

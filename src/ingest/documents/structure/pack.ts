@@ -1,5 +1,5 @@
 import { head } from "../../../core/text.ts";
-import type { Mark } from "./marks.ts";
+import { type Mark, mostMarks } from "./marks.ts";
 
 /** About the 256 tokens that the embedding model reads. */
 const partChars = 1000;
@@ -83,10 +83,16 @@ function nest(marks: Iterable<Mark>, length: number): Section {
     return root;
   }
   let previous = 0;
+  let count = 0;
   for (const { at, depth, name } of marks) {
     // Malformed text may give marks out of order.
     if (at < previous) continue;
     previous = at;
+    if (++count > mostMarks) {
+      closeTo(0, at);
+      root.children?.push({ at, end: length, depth: 0 });
+      break;
+    }
     const parent = closeTo(depth, at);
     const section = { at, end: length, depth, name };
     parent.children ??= [];
