@@ -13,6 +13,8 @@ describe("keeps in the speaker's words", () => {
     ["decision", "We moved to pg-boss because Redis kept losing jobs."],
     ["decision", "Use pnpm, not npm."],
     ["preference", "Never force-push."],
+    ["preference", "All prices must be shown in euros."],
+    ["preference", "Camping isn't my thing."],
     ["preference", "From now on answer in French."],
     ["preference", "Don't use emojis in your replies."],
     ["preference", "When you write commit messages, use the imperative mood."],
@@ -77,6 +79,7 @@ describe("leaves out", () => {
     "passing states": [
       "the build is failing",
       "The CI is down.",
+      "I got a 503 from the proxy.",
       "The build is red.",
       "I'm getting a 404 on /users.",
     ],

@@ -26,7 +26,7 @@ const openers = pattern`^(?:${marker}(?:[,:!.]+ *| +[-–—] +| +|$))+`;
 const subject = "(?:I|we|my|our|let's)\\b";
 const connective = "(?:and|but|so|though|although|because|since|as|given that|considering(?: that)?)";
 const asking = anyOf(`can could would will do does did is are should what what's which how where who why when
-  any please maybe`);
+  any got_any\\w* please maybe`);
 const boundary = new RegExp(
   pattern`; +| +[-–—]{1,2} +|—|: (?=${subject})|, +(?:but|so|though|although|because|since)\b,? *
     |, +(?:and )?(?=${subject}|(?:${asking}|it|it's|she|he|they|now|never|always|by the way)\b)

@@ -8,6 +8,7 @@ const rule = pattern`^(?:(?:you|we) (?:should|must) |make sure (?:to|you) |to )?
   |^(?:call|address) me (?!at|when|back|if|later|tomorrow)|^stop (?:using|adding|saying|calling|apologi|asking|suggesting)
   |^(?:don't|do not|avoid|stop) (?:use|add|put|write|include|\w+ing) .*\b(?:in|to|from) (?:your \w+|(?:commit |code )?[a-z]+[^s]s)$
   |^(?:keep|make) (?:your )?(?:answers|replies|responses)\b|^when (?:you \w+|\w+ing) (?:\w+ )?\w+s, (?!I\b|it\b|the\b)
+  |^(?:all|every) (?:\S+ ){1,3}(?:should|must) (?!(?:\w+ )?(?:pass|now)\b)|^(?!just )(?:\w+ ){2}only$
   |^prefer .+ (?:over|to) |^no more \w|^(?:can't|cannot) stand |^not a (?:\w+ )?fan of |^we (?:should|must)(?: not|n't) `;
 
 const choose = anyOf(`go_with stick_(?:with|to) switch_(?:\\S+_){0,4}to migrate_(?:\\S+_){0,4}to adopt

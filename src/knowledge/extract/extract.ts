@@ -18,7 +18,7 @@ function toStatement({ text, type, start, end, explicit }: Found, turn: Turn): S
     first.toUpperCase(),
   );
   return {
-    text: `${turn.speaker && turn.role === "user" ? `${turn.speaker}: ` : ""}${sentence}.`,
+    text: `${turn.speaker && turn.role === "user" ? `${turn.speaker}: ` : ""}${sentence}${/[.!?]["”]$/.test(sentence) ? "" : "."}`,
     type,
     start,
     end,

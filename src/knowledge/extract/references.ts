@@ -1,13 +1,13 @@
 import { anyOf, month, pattern, period, season, weekday } from "./words.ts";
 
-const place = anyOf("project repo repository codebase team company house machine laptop app service");
+const place = anyOf("project repo repository codebase team company house machine laptop service");
 const anchored = new RegExp(
   pattern`\b(?:this (?:past |coming )?(?:${period}|${season}|${weekday}|${month}|${place})|these days|^there(?='s| is| are)
     |(?:find|like|love|hate|prefer) it (?=when|if|\w+ (?:to|when))|(?:decided|agreed) that)\b`.source,
   "gi",
 );
 const pointsBack = pattern`^(?:\S+ ){0,4}(?:it|them|him|they|there|here|her$|that(?! (?:is|are|\w+s|I|we|have|don't|can|\w+ed)\b.))\b(?<!\b\w+s that|^the \w+ of \w+ that)
-  |^(?:\S+ ){0,6}(?:this|these|those(?! (?:\S+ ){1,2}\w+s\b)|the same|the other|ones?$)\b`;
+  |^(?:\S+ ){0,6}(?:this|these|those(?! (?:\S+ ){1,2}\w+s\b)|the same|the other|ones?$)\b|\b(?:this|these(?: ones)?)$`;
 const aboutTheReply = pattern`^(?:\S+ ){0,7}(?:your(?! (?:answers|replies|responses))|ideas?|suggestions?|the sound of|recommendations|you (?:mentioned|suggested|said|gave))\b
   |^I (?:\w+ )?(?:like|love) (?:how|that|what|the way|the \w+$|the .* (?:ideas?|options?|tips?))\b`;
 

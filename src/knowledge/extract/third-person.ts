@@ -29,7 +29,7 @@ const shapes = [
   /^(?<subject>\S+(?: \S+){0,3}?)(?<verb>'s) (?<rest>(?:now|the|my|our|at|on|in|moved|been) .*)/,
   // Any verb at all, where the words beside it show that it is one.
   pattern`^(?<subject>\S+(?: \S+){0,3}?)${noArticle} (?:now|no longer|always|never|usually) (?<verb>\w+) (?<rest>.+)`,
-  pattern`^(?<subject>(?:the|my|our)(?: \S+){1,3}?) (?<verb>\w{2,}[^siu\W]s) (?<rest>(?:every|in|at|after) \d.*)`,
+  pattern`^(?<subject>(?:the|my|our)(?: \S+){1,3}?) (?<verb>\w{2,}[^siu\W]s) (?<rest>(?:every|in|at|after) (?:\d|midnight|noon).*)`,
   pattern`^(?<subject>\S+s|the \S+(?: \S+)?)${adverbs} (?<verb>needs?) (?<rest>(?:at least )?(?:\d+|one|two|three) .+)`,
   pattern`^(?<subject>\S+(?: \S+){0,2}?)${noArticle} (?<verb>\w{2,}[^siu\W]s)(?<!wards|ways|times|sides) (?<rest>(?:the|our|my) .+)`,
 ];
@@ -40,10 +40,10 @@ const noSubject = pattern`^${anyOf(`I we you your it its he she they his her the
   nothing none one both either another other others everything everyone most many much more such an? not just
   then now let let's lets make add fix run write show tell give find check create update remove delete change
   use try put set get go see look read open close explain describe list help keep move rename replace ensure
-  verify confirm implement generate provide include please do don't thank thanks sounds looks seems good nice
+  verify confirm implement generate provide include please do don't thank thanks sounds looks seems feels brings makes good nice
   glad must can't in on at for to with by from as about like or also maybe too very`)}(?![\w-])`;
 const affectsMe =
-  /^(?:[\w-]+ ){1,4}(?:gives? me (?:an? )?(?:\w+aches?|migraines?|rash|hives|\w+ sickness)|makes? me (?:feel )?(?:\w*sick|ill|nauseous|anxious|dizzy|uncomfortable))/i;
+  /^(?:[\w-]+ ){1,4}(?:gives? me (?:an? )?(?:\w+aches?|migraines?|rash|hives|\w+ sickness)|makes? me (?:feel )?(?:\w*sick|ill|nauseous|anxious|dizzy|uncomfortable)|(?:is|are)(?:n't| not) (?:really )?(?:my thing|for me)$)/i;
 const appointment =
   /^(?:\w+ )?(?:appointment|meeting|interview|flight|exam|deadline) (?:on|at|with|to|next|tomorrow)\b/i;
 const clauseInSubject =
@@ -56,7 +56,7 @@ const verbFirst =
 const talk = pattern`\b(?:questions?|answers?|responses?|suggestions?|ideas?|tips?|advice|point|guess|problem|issue
   |things?|results?|output|reason|rest|latter|former|above|following|one|example|concern|request|task|mistake
   |apologies|bad|thoughts?|function|method|variable|loop|button|changes?|diff|PR|commit)$|^(?:step|option|line|item) \w+$`;
-const passingState = anyOf(`too down up(?!_to|_for) slow stuck wrong incorrect missing empty flaky fine
+const passingState = anyOf(`too down up(?!_to|_for) slow stuck frozen wrong incorrect missing empty flaky fine
   ok(?:ay)? done ready correct right weird odd off unhappy better worse unclear fixed merged gone back null
   undefined work sense to_be`);
 const statusColour = /\b(?:build|CI|pipeline|tests?|main|checks?) (?:is|are) (?:\w+ )?(?:red|green)\b/i;
@@ -65,7 +65,7 @@ const passing = pattern`^(?:(?:${adverb}|not|been|be|so|very|quite|pretty|a bit)
   (?! [A-Z]?\d))`;
 const opinion = pattern`^(?:\w+ ){0,3}?(?:such|good|great|bad|amazing|awesome|nice|helpful|interesting|important|cool|perfect
   |incredible|wonderful|fantastic|beautiful|lovely|fun|tough|hard|easy|key|crucial|essential|huge|powerful|special|magical
-  |solid|success|challenge|blast|mess|pain|joke|the best|the worst)\b`;
+  |solid|so \w+$|super|a must|success|challenge|blast|mess|pain|joke|the best|the worst)\b`;
 
 /**
  * The type of memory in a clause about someone or something else, if there is one. `volunteered` says that

@@ -61,6 +61,6 @@ export const changed = pattern`\b(?:now|nowadays|these days|no longer|any ?more|
 
 /** Work on code that is over when the task is. */
 export const workInHand = pattern`\b(?:errors?|bugs?|typos?|warnings?|exceptions?|stack ?trace|traceback|diff
-  |[\w-]+\.(?:tsx?|jsx|py|go|rs|rb|java|cpp|css)|(?:started|stopped|running) the \w+(?: now)?$|try again|helper
+  |[\w-]+\.(?:tsx?|jsx|py|go|rs|rb|java|cpp|css)|(?:started|stopped|running) the \w+(?: now)?$|try again|(?:got|getting|get) an? [45]\d\d|helper
   |imports?|conflicts?|fail\w*|broken|crash\w*|refactor\w*|debug\w*|the (?:tests?|changes?|fix|file|function
   |code|output|command|script|line|comments?|PR|patch|issue|problem))\b`;
