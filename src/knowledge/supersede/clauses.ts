@@ -25,14 +25,17 @@ function verbAt(tokens: readonly Token[]): number {
   const [first, second] = [tokens[start], tokens[start + 1]];
   if (!first) return -1;
   if (isPronoun(first) && first.tag !== "name") return start + 1;
-  if (first.tag === "not" || first.word === "do") return start;
-  const helper = tokens.findIndex((token) => isHelper(token) && token.tag !== "not");
+  if ((first.tag === "not" || first.word === "do") && !tokens.some(({ tag }) => tag === "be")) return start;
+  const helpers = tokens.flatMap((token, index) => (isHelper(token) && token.tag !== "not" ? [index] : []));
+  const relative = tokens.findIndex(({ word, tag }) => tag !== "name" && /^(?:where|that|who)$/.test(word));
+  // In "the town where I was born is X", the first verb belongs to the subject.
+  const helper = (relative > start && relative < (helpers[0] ?? 0) ? helpers.at(-1) : helpers[0]) ?? -1;
   const inflected = (token: Token) => looksPast(token.word) || /[^s]s$/.test(token.word);
   const opensWithVerb =
     classOf(first) &&
     (looksPast(first.word) ||
       (helper < 0 && !/[^s]s$/.test(first.word) && !(second && classOf(second) && inflected(second))));
-  if (opensWithVerb && (helper < 0 || second?.tag !== "preposition")) return start;
+  if (opensWithVerb && (helper < 0 || (second?.tag !== "preposition" && helper > start + 3))) return start;
   const candidates = tokens.flatMap((token, index) => {
     const before = tokens[index - 1];
     const follows =
@@ -81,7 +84,7 @@ function parse(tokens: Token[]): Clause {
 /** Whether what follows a comma or an "and" is a clause of its own, rather than more of a list or a name. */
 function opensClause(tokens: readonly Token[]): boolean {
   const [first, second] = tokens.filter(({ tag }) => tag !== "filler" && tag !== "and");
-  if (!first || !second) return false;
+  if (!first || !second || first.word === "instead") return false;
   if (isPronoun(first) || isHelper(first) || classOf(first)) return true;
   return first.tag !== "preposition" && tokens.slice(1, 7).some((token) => isHelper(token) || classOf(token));
 }
@@ -92,14 +95,18 @@ export function clausesOf(tokens: readonly Token[]): Clause[] {
   let part: Token[] = [];
   let inReason = false;
   for (const [index, token] of tokens.entries()) {
-    const weak = token.word === "," || token.word === ":" || token.tag === "and";
+    const inName =
+      token.word === "-" && tokens[index - 1]?.tag === "name" && tokens[index + 1]?.tag === "name";
+    const weak = inName || token.word === "," || token.word === ":" || token.tag === "and";
     const reason = token.tag === "word" && reasons.has(token.word);
     const strong =
       reason || (token.tag === "pause" && !weak) || (token.tag !== "name" && joints.has(token.word));
     const preamble = () =>
       token.tag === "pause" && !part.some(({ tag }) => tag === "name" || tag === "preposition");
     const splits =
-      weak && (inReason || (opensClause(tokens.slice(index + 1)) && (verbAt(part) >= 0 || preamble())));
+      weak &&
+      !inName &&
+      (inReason || (opensClause(tokens.slice(index + 1)) && (verbAt(part) >= 0 || preamble())));
     if (strong || splits) {
       if (!inReason) parts.push(part);
       part = [];

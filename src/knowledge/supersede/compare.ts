@@ -1,129 +1,196 @@
 import type { Claim } from "./claims.ts";
-import type { Term } from "./terms.ts";
-import { common, type Match, matchTopics } from "./topics.ts";
+import { sameTerm, type Term } from "./terms.ts";
+import { mentions, type Overlap, overlapOf } from "./topics.ts";
+import type { Verdict } from "./verdict.ts";
 
-export type Outcome = "replaces" | "conflicts" | undefined;
+type Outcome = Verdict["type"] | undefined;
 
-/** MiniLM cosine above which two statements with no topic word in common are still on one subject. */
+/** MiniLM cosines: above the first, two statements are on one subject; above the second, near paraphrases. */
 const RELATED = 0.5;
+const ALIKE = 0.85;
 
-const valuesOf = (claim: Claim) => claim.terms.filter(({ role }) => role === "value");
-const ownTerms = (claim: Claim, other: Claim, role: Term["role"]) =>
-  claim.terms.filter((term) => term.role === role && !other.keys.has(term.key));
+const withRole = (claim: Claim, role: Term["role"]) => claim.terms.filter((term) => term.role === role);
 const isNumber = ({ sort }: Term) => sort !== "word" && sort !== "name";
-const verbOf = (claim: Claim) => claim.terms.find(({ role }) => role === "relation");
+const isHard = ({ sort, kind }: Term) => sort !== "word" || kind !== undefined;
+
+/** Its terms in a role that the other claim lacks. In "the capital of Luxembourg is Luxembourg" the value is its own. */
+function own(claim: Claim, other: Claim, role: Term["role"]): Term[] {
+  return withRole(claim, role).filter((term) => {
+    const count = ({ terms }: Claim) => terms.filter((found) => sameTerm(found, term)).length;
+    return role === "value" && isHard(term) ? count(claim) > count(other) : count(other) === 0;
+  });
+}
 
 /** One affirms what the other denies. */
-function denial(older: Claim, newer: Claim, match: Match): Outcome {
+function denial(older: Claim, newer: Claim, { match, shared }: Overlap): Outcome {
   const [denied, affirmed] = newer.negated ? [newer, older] : [older, newer];
-  const values = valuesOf(denied);
-  if (match === "unrelated" || affirmed.standing !== "present") return undefined;
-  const named = values.filter(({ key }) => affirmed.keys.has(key));
-  const hard = values.filter(({ sort, kind }) => sort !== "word" || kind);
+  const ending = newer.negated && newer.change;
+  const [values, held] = [withRole(denied, "value"), withRole(affirmed, "value")];
+  if (affirmed.standing !== "present") return undefined;
   if (values.length === 0) {
-    const whole = match === "same" && common(older, newer).length > 0;
-    return whole && (valuesOf(affirmed).length === 0 || denied.change) ? "replaces" : undefined;
+    const whole = shared.length > 0 && (match === "same" || (match === "broader" && ending));
+    const verbs = own(denied, affirmed, "relation").length + own(affirmed, denied, "relation").length;
+    return whole && verbs === 0 && (held.length === 0 || denied.change) ? "replaces" : undefined;
   }
-  if (named.length === 0 || hard.some((term) => !named.includes(term))) return undefined;
-  if (named.length < values.length && ownTerms(affirmed, denied, "value").length > 0) return undefined;
-  if (!valuesOf(affirmed).some(({ key }) => denied.keys.has(key)) && !(denied.change && newer.negated))
+  const unnamed = values.filter((term) => !mentions(affirmed, term));
+  if (unnamed.length === values.length || unnamed.some(isHard)) return undefined;
+  if (unnamed.length > 0 && (!ending || own(affirmed, denied, "value").length > 0)) return undefined;
+  // "No Postgres triggers" denies the triggers, and not Postgres.
+  if (own(denied, affirmed, "detail").some(({ head, slot }) => head && slot === values[0]?.slot) && !ending)
     return undefined;
-  const [said, unsaid] = [verbOf(affirmed), verbOf(denied)];
-  if (unsaid && !said && !unsaid.attribute && !affirmed.keys.has(unsaid.key)) return undefined;
-  if (said && !denied.keys.has(said.key) && !(denied.change && newer.negated)) return undefined;
-  if (match === "same") return "replaces";
-  if (!newer.negated) return match === "broader" && newer.change ? "replaces" : undefined;
-  if (match === "narrower")
-    return newer.change ? (common(older, newer).length > 0 ? "conflicts" : "replaces") : undefined;
-  return newer.change ? "replaces" : "conflicts";
+  if (!ending && own(affirmed, denied, "value").some(({ slot }) => slot === values[0]?.slot))
+    return undefined;
+  if (!ending && !held.some((term) => mentions(denied, term))) return undefined;
+  const [said, unsaid] = [own(affirmed, denied, "relation")[0], own(denied, affirmed, "relation")[0]];
+  if (unsaid && (said || !unsaid.attribute)) return undefined;
+  if (said && (!ending || said.key === "like" || said.key === "born")) return undefined;
+  if (match === "same" || (match === "broader" && newer.change)) return "replaces";
+  if (!ending) return match === "broader" && newer.negated ? "conflicts" : undefined;
+  if (match === "unrelated") return values.some(isHard) ? "conflicts" : undefined;
+  return match === "narrower" && shared.length > 0 ? "conflicts" : "replaces";
 }
 
 function comparable(a: Term, b: Term): boolean {
   if (a.kind && b.kind) return a.kind === b.kind;
   if (!isNumber(a) || !isNumber(b)) return isNumber(a) === isNumber(b);
-  const sorts = [a.sort, b.sort].sort().join(" ");
-  return a.sort === b.sort || /^(?:date day|count (?!date|day).*|bytes count)$/.test(sorts);
+  return (
+    a.sort === b.sort ||
+    /^(?:date day|count (?!date|day).*|bytes count)$/.test([a.sort, b.sort].sort().join(" "))
+  );
 }
 
-/** Both affirm, and give different values. */
-function rivalry(older: Claim, newer: Claim, match: Match, similarity: number): Outcome {
-  const [was, is] = [ownTerms(older, newer, "value"), ownTerms(newer, older, "value")];
-  const aligned = older.frame === newer.frame && match === "same";
+/** What two affirmative claims with different values have in common, and where they part. */
+function weigh(older: Claim, newer: Claim, { shared }: Overlap) {
+  const [was, is] = [own(older, newer, "value"), own(newer, older, "value")];
   const rivals = was.filter((a) => is.some((b) => comparable(a, b)));
-  if (newer.additive || was.length === 0 || is.length === 0 || rivals.length === 0) return undefined;
-
-  const shared = common(older, newer);
   const numeric = rivals.some(isNumber);
-  const sameKind = valuesOf(older).some((a) => a.kind && valuesOf(newer).some((b) => b.kind === a.kind));
-  const labelled = numeric && valuesOf(older).some((term) => !isNumber(term) && newer.keys.has(term.key));
-  const attribute = shared.some((term) => term.attribute);
-  const topical = shared.some(({ role }) => role === "topic");
-  const [before, after] = [ownTerms(older, newer, "detail"), ownTerms(newer, older, "detail")];
-  const verbs = [...ownTerms(older, newer, "relation"), ...ownTerms(newer, older, "relation")];
+  const values = withRole(older, "value");
+  return {
+    was,
+    is,
+    rivals,
+    numeric,
+    sameKind: values.some((a) => a.kind && is.some((b) => b.kind === a.kind)),
+    /** Numbers after one name, as in "Node 18" and "Node 22". */
+    labelled: numeric && values.some((term) => !isNumber(term) && mentions(newer, term)),
+    attribute: shared.some((term) => term.attribute),
+    topical: shared.some(({ role }) => role === "topic"),
+    otherDetails: own(older, newer, "detail").length > 0 && own(newer, older, "detail").length > 0,
+    verbs: [...own(older, newer, "relation"), ...own(newer, older, "relation")],
+  };
+}
+type Evidence = ReturnType<typeof weigh> & Overlap;
 
-  if (
-    numeric &&
-    !attribute &&
-    before.length > 0 &&
-    after.length > 0 &&
-    !shared.some(({ role }) => role === "detail")
-  ) {
-    return undefined;
+/** The newer claim says that something changed: is it the thing that the older one describes? */
+function announced(older: Claim, newer: Claim, found: Evidence, similarity: number): Outcome {
+  const { match, shared, numeric, sameKind, labelled, attribute, topical, verbs, was, is } = found;
+  if (match === "unrelated") return similarity >= RELATED && sameKind ? "conflicts" : undefined;
+  const [said] = withRole(older, "relation");
+  const moved = newer.terms.some(({ role }) => role === "relation");
+  if (verbs.some(({ guessed }) => guessed) && (said || !(topical || sameKind))) return undefined;
+  if (shared.length > 0 || sameKind || labelled) {
+    const otherSlot = verbs.length > 0 && (moved || !topical) && !sameKind && !labelled && !attribute;
+    if (otherSlot && !(topical && (numeric || verbs.every((verb) => verb.attribute)))) return undefined;
+    if (sameKind || labelled || attribute)
+      return match === "narrower" && topical && !attribute ? "conflicts" : "replaces";
+    const purpose = shared.some(({ slot }) => slot === "for");
+    const direct = was[0]?.slot === "" && !purpose;
+    const otherKind =
+      direct && older.takes === "open" && was.some(({ kind }) => kind) !== is.some(({ kind }) => kind);
+    const qualities = direct && said === undefined && ![...was, ...is].some(isHard);
+    return match === "narrower" || otherKind || qualities ? "conflicts" : "replaces";
   }
-  if (newer.takes === "many" || (older.takes === "many" && !newer.change)) {
-    const counted = numeric && !labelled && rivals.every(({ sort }) => sort !== "day" && sort !== "date");
-    const tally = counted && shared.length > 0 && match === "same" && rivals.length === was.length;
-    if (tally && (before.length === 0 || after.length === 0)) return "replaces";
-    if (!(attribute && newer.change) && !(sameKind && newer.change && verbs.length + shared.length > 0))
-      return undefined;
-  }
-  if (verbs.some(({ slot }) => slot === "guessed") && !topical && !sameKind) return undefined;
+  if (match === "narrower") return undefined;
+  const ofOneself = older.firstPerson && newer.firstPerson && match === "same";
+  const sameMeasure = was.some((a) => isNumber(a) && a.sort !== "count" && is.some((b) => b.sort === a.sort));
+  if (ofOneself && sameMeasure && !moved) return "replaces";
+  const copular = (claim: Claim) => claim.takes === "one" && withRole(claim, "relation").length === 0;
+  if (similarity < RELATED) return undefined;
+  return older.takes === "many" || (moved && !copular(older)) ? "conflicts" : "replaces";
+}
 
-  if (newer.change) {
-    const anchored = shared.length > 0 || sameKind || labelled;
-    if (match === "unrelated") return similarity >= RELATED && !numeric ? "conflicts" : undefined;
-    if (!anchored)
-      return similarity >= RELATED ? (older.takes === "many" ? "conflicts" : "replaces") : undefined;
-    if (verbs.length > 0 && !topical && !sameKind && !labelled && !attribute) return undefined;
-    return match === "narrower" && topical && !sameKind ? "conflicts" : "replaces";
-  }
-
+/** Nothing says that anything changed, so the two must clearly fill the same place. */
+function implied(older: Claim, newer: Claim, found: Evidence): Outcome {
+  const { match, shared, numeric, sameKind, labelled, attribute, topical, verbs, was, is, rivals } = found;
   if (match === "unrelated" || match === "narrower") return undefined;
-  if (verbs.length > 0 && !(topical && (sameKind || numeric || verbs.every((verb) => verb.attribute))))
-    return undefined;
+  if (verbs.length > 0 && !(topical && (sameKind || verbs.every((verb) => verb.attribute)))) {
+    return topical && numeric && verbs.length === 1 && match === "same" && was[0]?.slot === is[0]?.slot
+      ? "replaces"
+      : undefined;
+  }
   if (match !== "same") return topical && (sameKind || attribute) ? "conflicts" : undefined;
   // A second difference, in another phrase, is more likely the scope of each value.
   const slots = (terms: Term[]) => new Set(terms.map(({ slot }) => slot)).size;
   if (slots(was) > 1 && slots(is) > 1) return attribute ? "conflicts" : undefined;
-  if (before.length > 0 && after.length > 0 && !attribute) return undefined;
+  if (found.otherDetails && !attribute) return undefined;
   if (attribute || labelled) return "replaces";
-  const purpose = shared.some(({ slot, role }) => role === "topic" && /^(?:for|as)$/.test(slot));
   if (sameKind) return shared.length > 0 || older.takes === "one" ? "replaces" : "conflicts";
   if (shared.length === 0) return undefined;
   if (numeric) return rivals.every(({ sort }) => sort === "day") && !topical ? "conflicts" : "replaces";
-  if (purpose) return "replaces";
-  const named = rivals.some(({ sort }) => sort === "name") || is.some(({ sort }) => sort === "name");
-  const sameSlot = was[0]?.slot === is[0]?.slot;
-  if (!sameSlot) return undefined;
-  const governed = was[0]?.slot !== "";
+  if (shared.some(({ slot, role }) => role === "topic" && /^(?:for|as)$/.test(slot))) return "replaces";
+  const slot = was[0]?.slot;
+  if (slot !== is[0]?.slot) return undefined;
+  const named = [...was, ...is].some(({ sort }) => sort === "name");
   if (older.takes === "open" || newer.takes === "open")
-    return governed && named && topical ? "replaces" : undefined;
-  if (named) return governed || !verbOf(older) || !topical ? "replaces" : "conflicts";
-  const described = shared.some(({ role, slot }) => role === "detail" || slot === "of") || shared.length > 4;
-  return aligned && (described || governed) ? (described ? "replaces" : "conflicts") : undefined;
+    return slot && named && topical ? "replaces" : undefined;
+  if (named) return slot || withRole(older, "relation").length === 0 || !topical ? "replaces" : "conflicts";
+  // Between plain words, only a named place such as "the X of Y" makes them rivals: "slow" does not replace "public".
+  const placed = shared.some((term) => term.role === "detail" || term.slot === "of");
+  return placed ? "replaces" : slot && topical ? "conflicts" : undefined;
+}
+
+function rivalry(older: Claim, newer: Claim, overlap: Overlap, similarity: number): Outcome {
+  const found = { ...weigh(older, newer, overlap), ...overlap };
+  const { match, shared, was, rivals, numeric, attribute } = found;
+  if (newer.additive || rivals.length === 0) return undefined;
+  if (numeric && !attribute && found.otherDetails && !shared.some(({ role }) => role === "detail"))
+    return undefined;
+  const measured = (claim: Claim, other: Claim) =>
+    own(claim, other, "detail").some(({ slot }) => slot === "");
+  const named = (claim: Claim, other: Claim) =>
+    claim.terms.some((term) => term.attribute && !mentions(other, term));
+  // "Port 8080" and "12 endpoints" are both numbers, of different things.
+  if (
+    numeric &&
+    ((named(older, newer) && measured(newer, older)) || (named(newer, older) && measured(older, newer)))
+  )
+    return undefined;
+  if (newer.takes === "many" || (older.takes === "many" && !newer.change)) {
+    const counted =
+      numeric && !found.labelled && rivals.every(({ sort }) => sort !== "day" && sort !== "date");
+    const tally = counted && shared.length > 0 && match === "same" && rivals.length === was.length;
+    if (tally && !found.otherDetails) return "replaces";
+    const owned = found.sameKind && withRole(newer, "relation").length === 0;
+    if (!newer.change || !(attribute || owned)) return undefined;
+  }
+  if (older.standing === "event" && !found.topical) return undefined;
+  return newer.change ? announced(older, newer, found, similarity) : implied(older, newer, found);
+}
+
+function restates(a: Claim, b: Claim, { match }: Overlap, similarity: number): boolean {
+  if (a.negated !== b.negated || a.standing !== b.standing || a.change !== b.change || match !== "same")
+    return false;
+  const hard = (claim: Claim) =>
+    claim.terms.filter(isHard).map(({ key, role, slot }) => `${role} ${key} ${/^(?:to|from)$/.test(slot)}`);
+  if (hard(a).join() !== hard(b).join()) return false;
+  const extra = [
+    ...a.terms.filter((term) => !mentions(b, term)),
+    ...b.terms.filter((term) => !mentions(a, term)),
+  ];
+  if (extra.length === 0) return withRole(a, "value").length === withRole(b, "value").length;
+  return similarity >= ALIKE && extra.length === 1 && extra[0]?.role === "relation";
 }
 
 /** What the newer of two claims does to the older. */
 export function compare(older: Claim, newer: Claim, similarity: number): Outcome {
+  const overlap = overlapOf(older, newer);
+  if (overlap.match === "different") return undefined;
+  if (restates(older, newer, overlap, similarity)) return "restates";
   if (older.standing === "past" || (older.negated && newer.negated)) return undefined;
   if (newer.standing !== "present" && !(newer.standing === "planned" && older.standing === "planned"))
     return undefined;
   if (older.standing === "event" && !newer.change) return undefined;
-  const match = matchTopics(older, newer);
-  if (match === "different") return undefined;
-  if (older.negated !== newer.negated) return denial(older, newer, match);
-  const outcome = rivalry(older, newer, match, similarity);
-  return older.standing === "event" && !common(older, newer).some(({ role }) => role === "topic")
-    ? undefined
-    : outcome;
+  return older.negated === newer.negated
+    ? rivalry(older, newer, overlap, similarity)
+    : denial(older, newer, overlap);
 }

@@ -29,38 +29,37 @@ function parsed(text: string): Claim[] {
   return claims;
 }
 
-function saysTheSame(a: Claim, b: Claim): boolean {
-  const placed = (claim: Claim) =>
-    claim.terms.filter(({ sort }) => sort !== "word").map(({ key, role }) => `${role} ${key}`);
-  return (
-    a.negated === b.negated &&
-    a.standing === b.standing &&
-    a.keys.size === b.keys.size &&
-    a.terms.every(({ key }) => b.keys.has(key)) &&
-    placed(a).join() === placed(b).join()
-  );
-}
-
 const isPersonal = (claims: readonly Claim[], text: string) =>
   claims.some(({ owner }) => owner === "self") &&
   !/\b(?:this (?:repo|project|codebase|app|service)|here)\b/i.test(text);
 
+/** A fact in its own right, which would be lost from view if its statement were replaced for another. */
+const standsAlone = (claim: Claim) =>
+  claim.standing === "present" &&
+  !claim.negated &&
+  !claim.aside &&
+  claim.terms.some(({ role, sort }) => role === "value" && sort !== "word") &&
+  claim.terms.some(({ role }) => role === "topic" || role === "relation");
+
 function relate(older: Claimed, newer: Claimed, similarity: number): Omit<Verdict, "other"> | undefined {
   const [before, after] = [parsed(older.text), parsed(newer.text)];
-  const apart = older.project && newer.project && older.project !== newer.project;
-  if (apart && !isPersonal(before, older.text)) return undefined;
-  if (apart && !isPersonal(after, newer.text) && after.some(({ owner }) => owner)) return undefined;
-  const repeated = (claim: Claim) => after.some((other) => saysTheSame(claim, other));
-  if (before.length > 0 && before.length === after.length && before.every(repeated)) {
-    return { type: "restates", confidence: 0.9 };
+  if (older.project && newer.project && older.project !== newer.project) {
+    const personal =
+      isPersonal(after, newer.text) || after.every(({ terms }) => terms.some(({ guessed }) => guessed));
+    if (!isPersonal(before, older.text) || (!personal && after.some(({ owner }) => owner))) return undefined;
   }
-  const outcomes = before.map((claim) =>
-    repeated(claim) ? [] : after.map((other) => compare(claim, other, similarity)),
-  );
-  if (outcomes.flat().includes("replaces")) {
-    return { type: "replaces", confidence: after.some(({ change }) => change) ? 0.9 : 0.75 };
+  const outcomes = before.map((claim) => {
+    const found = after.map((other) => compare(claim, other, similarity));
+    return (["restates", "replaces", "conflicts"] as const).find((type) => found.includes(type));
+  });
+  if (outcomes.includes("replaces")) {
+    const partly = before.some((claim, index) => !outcomes[index] && standsAlone(claim));
+    if (!partly) return { type: "replaces", confidence: after.some(({ change }) => change) ? 0.9 : 0.75 };
   }
-  return outcomes.flat().includes("conflicts") ? { type: "conflicts", confidence: 0.5 } : undefined;
+  if (outcomes.includes("replaces") || outcomes.includes("conflicts"))
+    return { type: "conflicts", confidence: 0.5 };
+  const same = before.length > 0 && before.length === after.length && outcomes.every(Boolean);
+  return same ? { type: "restates", confidence: 0.9 } : undefined;
 }
 
 /** How each neighbour stands to the subject. The verdict on two memories is the same whichever is the subject. */

@@ -42,7 +42,7 @@ export const grammar = classes(
       each during before after until around within without behind near`,
     and: "and or",
     filler: `now just currently actually really always usually still already finally recently officially also too
-      please ok okay so well oh hey btw fyi anyway honestly basically definitely only all both very quite pretty
+      least please ok okay so well oh hey btw fyi anyway honestly basically definitely only all both very quite pretty
       much then again back up down out away forward ahead new current latest today yesterday nowadays lately anymore
       yes yeah here entirely completely fully mostly mainly normally generally typically exactly roughly
       approximately right ever yet even successfully you your let lets`,
@@ -56,15 +56,15 @@ export const verbs = classes({
     build base locate configure pin target happen hold schedule take rely stand do make power handle want`,
   change: `move switch migrate change upgrade downgrade bump update raise lower increase decrease reduce cut extend
     shorten push postpone reschedule shift rename relocate become convert port rewrite revert transfer promote grow
-    rise fall slip delay adjust revise correct reassign hand rotate roll double bring`,
+    rise fall slip delay adjust revise correct reassign hand relicense rotate roll double bring`,
   swap: "replace swap trade exchange",
   end: "stop quit drop ditch abandon leave sell cancel remove retire scrap delete uninstall resign decommission",
   role: "own lead manage maintain head chair oversee coach",
   /** Takes any number of objects at once. */
   many: `like love enjoy hate dislike know speak support accept include contain offer provide allow need require visit
     read watch learn study play eat drink collect follow try add buy get adopt have attend cook depend
-    import export expose call see meet avoid wear practise practice teach start begin install enable disable`,
-  plain: `live reside work drive ride prefer cost pay charge earn weigh listen report join marry date deploy send
+    import export expose call see meet avoid wear practise practice teach start begin fail break crash lack install enable disable`,
+  plain: `load refresh land arrive cycle walk live reside work drive ride prefer cost pay charge earn weigh listen report join marry date deploy send
     expire end open close die bear wake sleep train commute bank rent ship release indent format smoke`,
 });
 
@@ -72,7 +72,9 @@ export const verbs = classes({
 export const opposites = new Map(
   Object.entries({
     hate: "like",
-    dislike: "like",
+    dispostgres: "postgres postgresql",
+    kubernetes: "kubernetes k8s",
+    like: "like",
     disable: "enable",
     forbid: "allow",
     avoid: "use",
@@ -109,6 +111,9 @@ export const attributes = classes({
   budget: "budget",
   dose: "dose dosage",
   status: "status",
+  record: "best record pb",
+  timezone: "timezone",
+  licence: "licence license relicense",
   age: "age old",
 });
 export const synonyms = classes({
@@ -148,9 +153,9 @@ export const qualifiers = classes({
 
 /** A relation named by one of these holds among many at once. */
 export const plentiful =
-  stems(`allergic allergy intolerant member friend interested fluent good afraid hobby pet
+  stems(`allergic allergy intolerant member friend interested fluent good afraid famous known hobby pet
   compatible available familiar subscribe volunteer contributor`);
 /** Nouns that add nothing to the word before them: "the billing service" is "billing". */
 export const generic =
   stems(`repository service server tool provider library framework system application platform
-  environment team thing stuff setup one default main primary company code instance`);
+  environment team thing stuff setup everything one default main primary company code instance`);

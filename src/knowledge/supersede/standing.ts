@@ -24,7 +24,8 @@ export function withoutWhen(text: string): string {
       /\b(?:last (?:night|week(?:end)?|month|year|sprint|\w+day)|this (?:morning|week|month|year|sprint)|(?:a|an|\w+|a few) (?:day|week|month)s? ago|after all|in the end|at the moment|for good|as well|by the way)\b/gi,
       "",
     )
-    .replace(/^(?:as of|since|starting) [^,]{1,25},/i, "now");
+    .replace(/^(?:as of|since|starting) [^,]{1,25},/i, "now")
+    .replace(/(?<=ed to [^,]{1,40}) (?:in|over) the (?:spring|summer|autumn|fall|winter|weekend)\b/, "");
 }
 
 export function standingOf({ helpers, verb, subject }: Clause, text: string, change: boolean): Standing {
@@ -32,7 +33,7 @@ export function standingOf({ helpers, verb, subject }: Clause, text: string, cha
   const ongoing = verb?.word.endsWith("ing") ?? false;
   if (temporary.test(text) || (fleeting.test(text) && (!change || ongoing) && !looksPast(verb?.word ?? "")))
     return "temporary";
-  if (tentative.test(text) || helped(/^(?:could|would)$/)) return "planned";
+  if (tentative.test(text) || /^if\b/i.test(text) || helped(/^(?:could|would)$/)) return "planned";
   const ahead =
     helped(/^will$/) ||
     /\bgoing to (?:move|switch|migrate|change)/.test(text) ||
@@ -43,7 +44,9 @@ export function standingOf({ helpers, verb, subject }: Clause, text: string, cha
     ? looksPast(verb.word) && !helped(/^(?:is|are|am|be|been|was|were)$/)
     : helped(/^(?:was|were)$/);
   if (former.test(text) && (past || helped(/^(?:was|were)$/)) && classOf(verb) !== "change") return "past";
-  if (subject.some(({ word }) => /^(?:old|former|previous|ex)$/.test(word))) return "past";
+  if (subject.some(({ word, tag }) => tag === "word" && /^(?:old|former|previous|ex)$/.test(word)))
+    return "past";
+  if (/\b(?:my|our) (?:last|previous|old) (?:job|company|team|place)\b/.test(text) && !change) return "past";
   if (!past && !helped(/^did$/)) return "present";
   if (!verb) return "past";
   return change || lasting.has(stem(verb.word)) || helped(/^ha(?:s|ve)$/) ? "present" : "event";

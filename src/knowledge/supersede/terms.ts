@@ -17,7 +17,14 @@ export interface Term {
   head: boolean;
   /** The preposition that governs it, or "". */
   slot: string;
+  /** A capitalised word as written, since stemming makes one of "Daniel" and "Danielle". */
+  spelling?: string;
+  /** Read into a verb that may mean something else: "moved to X" is usually, not always, about home. */
+  guessed?: boolean;
 }
+
+export const sameTerm = (a: Term, b: Term): boolean =>
+  a.key === b.key && (!a.spelling || !b.spelling || a.spelling === b.spelling);
 
 export interface Phrase {
   slot: string;
@@ -30,9 +37,16 @@ export function termOf(token: Token, role: Term["role"], slot = "", head = true)
   const root = synonym ? stem(synonym) : stemmed;
   const attribute = token.tag === "word" ? attributes.get(stemmed) : undefined;
   const qualifier = token.measure === "day" ? "day" : role === "relation" ? undefined : qualifiers.get(root);
-  const named = token.tag === "name" && !qualifier && !/^(?:api|ci|db|url|ui)$/.test(token.word);
+  const named =
+    token.tag === "name" &&
+    !(qualifier && (role !== "value" || qualifier !== "person")) &&
+    !/^(?:api|ci|db|url|ui)$/.test(token.word);
   return {
-    key: attribute ?? kindNouns.get(stemmed) ?? (named ? token.word : root),
+    key: attribute ?? kindNouns.get(stemmed) ?? root,
+    spelling:
+      (named || token.capital) && !attribute && !synonym && role !== "relation"
+        ? token.word.replace(/(?:s|ing)$/, "")
+        : undefined,
     role,
     sort: token.measure ?? (named || (token.capital && role === "value") ? "name" : "word"),
     kind: kinds.get(token.word),

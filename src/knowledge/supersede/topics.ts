@@ -1,6 +1,6 @@
 import type { Claim } from "./claims.ts";
-import { generic } from "./lexicon.ts";
-import type { Term } from "./terms.ts";
+import { generic, stem } from "./lexicon.ts";
+import { sameTerm, type Term } from "./terms.ts";
 
 /**
  * How the things that two claims are about compare. `broader` and `narrower` describe the newer claim;
@@ -8,52 +8,58 @@ import type { Term } from "./terms.ts";
  */
 export type Match = "same" | "broader" | "narrower" | "reworded" | "unrelated" | "different";
 
-/** What `claim` is about that `other` does not mention, by name or by naming one of its kind. */
-function unmatched(claim: Claim, other: Claim): Term[] {
-  return claim.terms.filter(
-    (term) =>
-      (term.role === "topic" || term.role === "relation") &&
-      term.slot !== "guessed" &&
-      !other.keys.has(term.key) &&
-      !other.terms.some(({ kind }) => kind === term.key),
-  );
+export interface Overlap {
+  match: Match;
+  /** Terms other than values that both claims have, from each side. */
+  shared: Term[];
 }
 
+/** What is said without naming an environment is usually said of this one. */
+const PRODUCTION = stem("production");
+
+/** By name, or by naming one of its kind: "Postgres" mentions the database. */
+export const mentions = (claim: Claim, term: Term): boolean =>
+  claim.terms.some((other) => sameTerm(other, term) || other.kind === term.key);
+
+const unmatched = (claim: Claim, other: Claim) =>
+  claim.terms.filter(
+    (term) => (term.role === "topic" || term.role === "relation") && !term.guessed && !mentions(other, term),
+  );
 const isNoun = (term: Term) => term.role === "topic" && !term.attribute;
 const singlesOut = (term: Term) =>
-  term.sort !== "word" || (term.qualifier !== undefined && term.key !== "product");
+  term.sort !== "word" || (term.qualifier !== undefined && term.key !== PRODUCTION);
 
-/** The words of their topics that both claims have. */
-export function common(a: Claim, b: Claim): Term[] {
-  const within = (claim: Claim, other: Claim) =>
-    claim.terms.filter(
-      (term) =>
-        term.role !== "value" &&
-        (other.keys.has(term.key) || other.terms.some(({ kind }) => kind === term.key)),
-    );
-  return [...within(a, b), ...within(b, a)];
+function contrast(older: Claim, newer: Claim, lost: Term[], gained: Term[]): boolean {
+  const both = (test: (term: Term) => boolean) => lost.some(test) && gained.some(test);
+  if ([...lost, ...gained].some((term) => term.qualifier === "person")) return true;
+  if (both((term) => term.attribute) || both((term) => term.role === "relation")) return true;
+  if (both((term) => term.spelling !== undefined) || gained.some(singlesOut)) return true;
+  const personal = (claim: Claim) => claim.firstPerson && claim.owner === "self";
+  const someone = (terms: Term[]) => terms.some((term) => term.spelling && term.slot === "");
+  if ((personal(older) && !newer.firstPerson && someone(gained)) || (personal(newer) && someone(lost)))
+    return true;
+  // "No more coffee" ends the morning coffee too.
+  if (newer.negated && newer.change) return false;
+  return lost.some((term) => singlesOut(term) && (term.qualifier !== undefined || !newer.change));
 }
 
-export function matchTopics(older: Claim, newer: Claim): Match {
-  const [lost, gained] = [unmatched(older, newer), unmatched(newer, older)];
-  const either = [...lost, ...gained];
-  const both = (test: (term: Term) => boolean) => lost.some(test) && gained.some(test);
-  if (either.some((term) => term.qualifier === "person")) return "different";
-  if (both((term) => term.attribute) || both((term) => term.role === "relation") || both(singlesOut))
-    return "different";
-  if (gained.some(singlesOut) || lost.some((term) => term.qualifier && singlesOut(term))) return "different";
-  if (lost.some(singlesOut) && (!newer.change || (newer.firstPerson && newer.owner === "self")))
-    return "different";
-
-  const shared = common(older, newer).filter(isNoun);
+function matchOf(lost: Term[], gained: Term[], related: boolean): Match {
   const specific = (terms: Term[]) => terms.filter((term) => isNoun(term) && !generic.has(term.key));
   const [before, after] = [specific(lost), specific(gained)];
-  if (before.length === 0 && after.length === 0)
-    return both(isNoun) && shared.length === 0 ? "unrelated" : "same";
-  if (after.length === 0) return shared.length === 0 && gained.some(isNoun) ? "unrelated" : "broader";
-  if (before.length === 0) return shared.length === 0 && lost.some(isNoun) ? "unrelated" : "narrower";
-  if (shared.length === 0) return "unrelated";
-  // "Unit tests" and "browser tests" differ in one place of the same phrase; "job queue" and "background jobs" do not.
-  const parallel = before.some((a) => after.some((b) => a.head === b.head));
-  return parallel ? "different" : "reworded";
+  if (!related && lost.some(isNoun) && gained.some(isNoun)) return "unrelated";
+  if (after.length === 0) return before.length === 0 ? "same" : "broader";
+  // "Log retention" is a property of the logs, where "audit logs" are other logs.
+  if (before.length === 0) return related && after.every(({ head }) => head) ? "reworded" : "narrower";
+  // "Unit tests" and "browser tests" differ in one place of one phrase; "job queue" and "background jobs" do not.
+  return before.some((a) => after.some((b) => a.head === b.head)) ? "different" : "reworded";
+}
+
+export function overlapOf(older: Claim, newer: Claim): Overlap {
+  const [lost, gained] = [unmatched(older, newer), unmatched(newer, older)];
+  if (contrast(older, newer, lost, gained)) return { match: "different", shared: [] };
+  const within = (claim: Claim, other: Claim) =>
+    claim.terms.filter((term) => term.role !== "value" && mentions(other, term));
+  const shared = [...within(older, newer), ...within(newer, older)];
+  const related = shared.some((term) => isNoun(term) && !generic.has(term.key));
+  return { match: matchOf(lost, gained, related), shared };
 }
