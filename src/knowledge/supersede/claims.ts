@@ -1,5 +1,5 @@
 import { type Clause, classOf, clausesOf, isContent } from "./clauses.ts";
-import { opposites, plentiful, stem } from "./lexicon.ts";
+import { looksPast, opposites, plentiful, stem } from "./lexicon.ts";
 import { partsOf, relationOf, upright, valuesOf } from "./roles.ts";
 import { type Standing, standingOf, withoutWhen } from "./standing.ts";
 import { type Term, termOf, termsOf } from "./terms.ts";
@@ -15,6 +15,8 @@ export interface Claim {
   aside: boolean;
   standing: Standing;
   negated: boolean;
+  /** It denies that something ever happened, which no change can make true. */
+  never: boolean;
   /** It announces a change. */
   change: boolean;
   /** It adds to what was there: "also", "another". */
@@ -34,8 +36,12 @@ function takenBy({ verb, helpers, rest }: Clause, terms: readonly Term[]): Claim
   if (terms.some((term) => plentiful.has(term.key) && term.role !== "topic" && !term.spelling)) return "many";
   if (terms.some((term) => term.attribute && term.role === "topic") && rest[0]?.tag === "definite")
     return "one";
-  if (classOf(verb) === "many") return "many";
-  return classOf(verb) === "link" && !helpers.some(({ tag }) => tag === "be") ? "open" : "one";
+  const action = classOf(verb);
+  const passive = verb !== undefined && looksPast(verb.word) && helpers.some(({ tag }) => tag === "be");
+  const activity = !action && !passive && has(helpers, /^(?:ha(?:s|ve)|am|are|will)$/) && verb !== undefined;
+  const alongside = verb?.word.startsWith("work") && has(rest.slice(0, 1), /^(?:on|with)$/);
+  if (action === "many" || activity || alongside) return "many";
+  return (action === "link" && !passive) || verb?.word.startsWith("prefer") ? "open" : "one";
 }
 
 /** "Stopped drinking" and "started using" are about the second verb. */
@@ -57,8 +63,10 @@ function claimsIn(given: Clause, earlier: Claim | undefined, text: string): Clai
     clause !== outer ||
     /^(?:change|swap|end)$/.test(classOf(outer.verb) ?? "") ||
     (root === "join" && relation?.attribute === true) ||
-    (root === "set" && has(clause.rest, /^to$/)) ||
-    has(all, /^(?:now|nolonger|anymore|new|instead|again|nowadays|actually)$/) ||
+    (root === "set" && clause.rest[0]?.tag !== "indefinite" && has(clause.rest, /^to$/)) ||
+    has(all, /^(?:now|nolonger|anymore|instead|again|nowadays)$/) ||
+    (has(all, /^new$/) && !has(clause.rest, /^(?:to|with|for)$/)) ||
+    has(clause.subject, /^new$/) ||
     (earlier?.change === true && (earlier.negated || earlier.terms.length === 0));
   const parts = partsOf(clause, change);
 
@@ -86,6 +94,7 @@ function claimsIn(given: Clause, earlier: Claim | undefined, text: string): Clai
     aside: refersBack && earlier !== undefined && clause.subject.length > 0,
     standing: standingOf(clause, text, change),
     negated: denials.filter(Boolean).length % 2 === 1,
+    never: has(clause.helpers, /^never$/) && has(clause.helpers, /^ha(?:s|ve)$/),
     change,
     additive:
       has(all, /^(?:also|too|another|other|additional(?:ly)?|extra|alongside|besides)$/) ||

@@ -52,6 +52,7 @@ function denial(older: Claim, newer: Claim, { match, shared }: Overlap): Outcome
 
 function comparable(a: Term, b: Term): boolean {
   if (a.kind && b.kind) return a.kind === b.kind;
+  if (a.label && b.label) return a.label === b.label;
   if (!isNumber(a) || !isNumber(b)) return isNumber(a) === isNumber(b);
   return (
     a.sort === b.sort ||
@@ -72,7 +73,7 @@ function weigh(older: Claim, newer: Claim, { shared }: Overlap) {
     numeric,
     sameKind: values.some((a) => a.kind && is.some((b) => b.kind === a.kind)),
     /** Numbers after one name, as in "Node 18" and "Node 22". */
-    labelled: numeric && values.some((term) => !isNumber(term) && mentions(newer, term)),
+    labelled: rivals.some(({ label }) => label && newer.terms.some(({ key }) => key === label)),
     attribute: shared.some((term) => term.attribute),
     topical: shared.some(({ role }) => role === "topic"),
     otherDetails: own(older, newer, "detail").length > 0 && own(newer, older, "detail").length > 0,
@@ -97,7 +98,7 @@ function announced(older: Claim, newer: Claim, found: Evidence, similarity: numb
     const direct = was[0]?.slot === "" && !purpose;
     const otherKind =
       direct && older.takes === "open" && was.some(({ kind }) => kind) !== is.some(({ kind }) => kind);
-    const qualities = direct && said === undefined && ![...was, ...is].some(isHard);
+    const qualities = direct && is[0]?.slot === "" && said === undefined && ![...was, ...is].some(isHard);
     return match === "narrower" || otherKind || qualities ? "conflicts" : "replaces";
   }
   if (match === "narrower") return undefined;
@@ -123,10 +124,14 @@ function implied(older: Claim, newer: Claim, found: Evidence): Outcome {
   const slots = (terms: Term[]) => new Set(terms.map(({ slot }) => slot)).size;
   if (slots(was) > 1 && slots(is) > 1) return attribute ? "conflicts" : undefined;
   if (found.otherDetails && !attribute) return undefined;
+  if (was[0]?.slot === "to" && !was.some(isHard)) return undefined;
   if (attribute || labelled) return "replaces";
   if (sameKind) return shared.length > 0 || older.takes === "one" ? "replaces" : "conflicts";
   if (shared.length === 0) return undefined;
-  if (numeric) return rivals.every(({ sort }) => sort === "day") && !topical ? "conflicts" : "replaces";
+  if (numeric)
+    return rivals.every(({ sort }) => sort === "day" || sort === "date") && !topical
+      ? "conflicts"
+      : "replaces";
   if (shared.some(({ slot, role }) => role === "topic" && /^(?:for|as)$/.test(slot))) return "replaces";
   const slot = was[0]?.slot;
   if (slot !== is[0]?.slot) return undefined;
@@ -181,16 +186,28 @@ function restates(a: Claim, b: Claim, { match }: Overlap, similarity: number): b
   return similarity >= ALIKE && extra.length === 1 && extra[0]?.role === "relation";
 }
 
+/** Long sentences share a word or two by chance. Rivals have little that the other does not account for. */
+function mostlyApart(a: Claim, b: Claim): boolean {
+  const loose = (claim: Claim, other: Claim) =>
+    claim.terms.filter((term) => !isHard(term) && !mentions(other, term)).length;
+  const shared = a.terms.filter((term) => mentions(b, term)).length;
+  const [fewer, more] = [Math.min(loose(a, b), loose(b, a)), Math.max(loose(a, b), loose(b, a))];
+  return fewer > shared + 1 || fewer + more > 2 * shared + 3;
+}
+
 /** What the newer of two claims does to the older. */
 export function compare(older: Claim, newer: Claim, similarity: number): Outcome {
   const overlap = overlapOf(older, newer);
   if (overlap.match === "different") return undefined;
   if (restates(older, newer, overlap, similarity)) return "restates";
   if (older.standing === "past" || (older.negated && newer.negated)) return undefined;
-  if (newer.standing !== "present" && !(newer.standing === "planned" && older.standing === "planned"))
-    return undefined;
+  const replanned =
+    newer.standing === "planned" &&
+    older.standing === "planned" &&
+    overlap.shared.some(({ role }) => role === "topic");
+  if ((newer.standing !== "present" && !replanned) || mostlyApart(older, newer)) return undefined;
   if (older.standing === "event" && !newer.change) return undefined;
-  return older.negated === newer.negated
-    ? rivalry(older, newer, overlap, similarity)
-    : denial(older, newer, overlap);
+  if (older.negated === newer.negated) return rivalry(older, newer, overlap, similarity);
+  const outcome = denial(older, newer, overlap);
+  return outcome && newer.never ? "conflicts" : outcome;
 }

@@ -106,7 +106,7 @@ export const attributes = classes({
   time: "time",
   date: "date day",
   colour: "colour color",
-  favourite: "favourite favorite preferred",
+  favourite: "favourite favorite",
   goal: "goal",
   budget: "budget",
   dose: "dose dosage",

@@ -87,7 +87,7 @@ function partOf(phrase: Phrase, phrases: readonly Phrase[], clause: Clause, chan
   if (slot === "instead" || (slot === "over" && clause.verb?.word.startsWith("prefer"))) return "left";
   const decided = partInChange(index, phrases, clause);
   if (decided) return decided;
-  if (slot === "from" && change && index > 0) return "left";
+  if (slot === "from" && change && index > 0 && !clause.verb) return "left";
   if (phrases.length === 1) return "rest";
   const adjective = !clause.verb && index === 1 && !phrases[0]?.tokens.some(isHard) && tokens.some(isHard);
   const purpose = index > 0 && /^(?:for|as)$/.test(slot) && tokens[0]?.tag !== "number" && !adjective;
@@ -105,7 +105,13 @@ function partOf(phrase: Phrase, phrases: readonly Phrase[], clause: Clause, chan
 }
 
 export function partsOf(clause: Clause, change: boolean): Parts {
-  const phrases = phrasesOf(clause.rest);
+  const all = phrasesOf(clause.rest);
+  // In "switched to X on May 5", the date is when it changed.
+  const dated = ({ slot, tokens }: Phrase) =>
+    /^(?:on|in)$/.test(slot) && tokens.every(({ measure }) => measure === "date");
+  const phrases = all.filter(
+    (phrase, index) => !(index > 0 && change && looksPast(clause.verb?.word ?? "") && dated(phrase)),
+  );
   const subject = phrasesOf(clause.subject);
   const parts: Parts = { topic: [], left: [], rest: [] };
   for (const phrase of phrases) parts[partOf(phrase, phrases, clause, change)].push(phrase);

@@ -21,6 +21,8 @@ export interface Term {
   spelling?: string;
   /** Read into a verb that may mean something else: "moved to X" is usually, not always, about home. */
   guessed?: boolean;
+  /** The name that a number follows, as in "Node 22". */
+  label?: string;
 }
 
 export const sameTerm = (a: Term, b: Term): boolean =>
@@ -58,11 +60,13 @@ export function termOf(token: Token, role: Term["role"], slot = "", head = true)
 }
 
 export function termsOf({ slot, tokens }: Phrase, role: Term["role"]): Term[] {
-  return tokens.flatMap((token, index) =>
-    isContent(token)
-      ? [termOf(token, role, slot, !isContent(tokens[index + 1] ?? { word: "", tag: "pause" }))]
-      : [],
-  );
+  return tokens.flatMap((token, index) => {
+    if (!isContent(token)) return [];
+    const [before, after] = [tokens[index - 1], tokens[index + 1]];
+    const term = termOf(token, role, slot, !after || !isContent(after));
+    const labelled = token.measure === "count" && before && (before.tag === "name" || kinds.has(before.word));
+    return labelled ? { ...term, label: termOf(before, role).key } : term;
+  });
 }
 
 /** Cuts at prepositions, except inside a name such as "Bank of England". */

@@ -46,8 +46,9 @@ const rewrites: [RegExp, string][] = [
   [/\b(?:(?:broke|split) up with|ripped out|phased out|(?:are|am) off|stepped down as)\b/g, "dropped"],
   [/^(\p{L}+) and I (?:broke|split) up\b/gu, "I dropped $1"],
   [/\bany more\b/g, "anymore"],
+  [/(?<=\b[A-Z][a-z]+ \d\d?(?:st|nd|rd|th)?), (?=\d{4}\b)/g, " "],
   [/\bon call\b/g, "on-call"],
-  [/^(?:update|correction|heads up|scrap that|scratch that|change of plans?)[,:]/gi, "now"],
+  [/^(?:(?:update|correction|heads up|scrap that|scratch that|change of plans?)[,:]|actually,?)/gi, "now"],
   [/^(?:(?:please )?(?:remember|note|keep in mind)(?: that|:|,)?|for the record,?) /gi, ""],
   [/\b(\d+|two|three|four|six)-(?=(?:minute|hour|day|week|month|year)\b)/g, "$1 "],
   [/\b(?:turn(?:ed)?|switch(?:ed)?) off\b/gi, "disabled"],
@@ -58,7 +59,9 @@ const rewrites: [RegExp, string][] = [
   [/\b(?:go|goes) by\b/g, "name is"],
   [/\b[Cc]all me\b/g, "my name is"],
   [/\btimes? out after\b/g, "timeout is"],
-  [/\breports? (now )?to\b/g, "manager is $1"],
+  [/\bI (now )?report to\b/g, "my manager is $1"],
+  [/ (now )?reports to\b/g, "'s manager is $1"],
+  [/\b(?:due to|thanks to|in order to|given)\b/g, "because"],
   [
     /\b(?:start(?:ed)?|got|took|landed|accepted) (?:a |my )?(?:new )?(?:job|role|position) (?=at|with|as)/gi,
     "now work ",
@@ -112,11 +115,14 @@ export function tokenise(text: string): Token[] {
     if (previous && unit) {
       previous.word += token.word.replace(/(?<=..)s$/, "");
       previous.measure = unit;
-    } else {
-      if (previous?.measure === "count" && token.measure === "date") previous.measure = "date";
-      if (previous?.measure === "date" && token.measure === "count") token.measure = "date";
-      tokens.push(token);
-    }
+    } else if (
+      previous &&
+      /^(?:count date|date count|date date)$/.test(`${previous.measure} ${token.measure}`)
+    ) {
+      // "4 May" and "May 4" are one date.
+      previous.word = [previous.word, token.word].sort().join(" ");
+      previous.measure = "date";
+    } else tokens.push(token);
   }
   return tokens;
 }
