@@ -69,6 +69,7 @@ function claimsIn(given: Clause, earlier: Claim | undefined, text: string): Clai
     has(clause.subject, /^new$/) ||
     (earlier?.change === true && (earlier.negated || earlier.terms.length === 0));
   const parts = partsOf(clause, change);
+  const takenUp = clause !== outer && classOf(outer.verb) !== "end" && parts.left.length === 0;
 
   const unnamed = !clause.subject.some(isContent);
   const refersBack = unnamed && !clause.subject.some(isSpeaker);
@@ -99,7 +100,10 @@ function claimsIn(given: Clause, earlier: Claim | undefined, text: string): Clai
     additive:
       has(all, /^(?:also|too|another|other|additional(?:ly)?|extra|alongside|besides)$/) ||
       /\bas well\b/.test(text),
-    takes: takenBy(clause, [...topic, ...values]),
+    takes:
+      takenUp && !topic.some(({ attribute, slot }) => attribute || slot === "for")
+        ? "many"
+        : takenBy(clause, [...topic, ...values]),
   };
   if (parts.left.length === 0 || claim.negated) return [claim];
   return [claim, { ...claim, terms: [...topic, ...valuesOf(parts.left)], negated: true }];

@@ -86,7 +86,12 @@ function opensClause(tokens: readonly Token[]): boolean {
   const [first, second] = tokens.filter(({ tag }) => tag !== "filler" && tag !== "and");
   if (!first || !second || first.word === "instead") return false;
   if (isPronoun(first) || isHelper(first) || classOf(first)) return true;
-  return first.tag !== "preposition" && tokens.slice(1, 7).some((token) => isHelper(token) || classOf(token));
+  const verb = tokens.slice(0, 7).findIndex((token) => isHelper(token) || classOf(token));
+  return (
+    verb > 0 &&
+    verb < tokens.length - 1 &&
+    !tokens.slice(0, verb).some(({ tag, word }) => tag === "preposition" && word !== "of")
+  );
 }
 
 /** The main clauses of a statement, without the reasons given for them. */

@@ -89,7 +89,8 @@ function announced(older: Claim, newer: Claim, found: Evidence, similarity: numb
   const [said] = withRole(older, "relation");
   const moved = newer.terms.some(({ role }) => role === "relation");
   if (verbs.some(({ guessed }) => guessed) && (said || !(topical || sameKind))) return undefined;
-  if (shared.length > 0 || sameKind || labelled) {
+  const anchored = shared.some(({ role, head }) => role !== "detail" || (head && numeric));
+  if (anchored || sameKind || labelled) {
     const otherSlot = verbs.length > 0 && (moved || !topical) && !sameKind && !labelled && !attribute;
     if (otherSlot && !(topical && (numeric || verbs.every((verb) => verb.attribute)))) return undefined;
     if (sameKind || labelled || attribute)
@@ -163,12 +164,19 @@ function rivalry(older: Claim, newer: Claim, overlap: Overlap, similarity: numbe
   if (newer.takes === "many" || (older.takes === "many" && !newer.change)) {
     const counted =
       numeric && !found.labelled && rivals.every(({ sort }) => sort !== "day" && sort !== "date");
-    const tally = counted && shared.length > 0 && match === "same" && rivals.length === was.length;
-    if (tally && !found.otherDetails) return "replaces";
+    const tally =
+      counted &&
+      was[0]?.slot === found.is[0]?.slot &&
+      shared.length > 0 &&
+      match === "same" &&
+      rivals.length === was.length;
+    if (tally && !found.otherDetails && found.verbs.length === 0) return "replaces";
     const owned = found.sameKind && withRole(newer, "relation").length === 0;
     if (!newer.change || !(attribute || owned)) return undefined;
   }
-  if (older.standing === "event" && !found.topical) return undefined;
+  if ((older.standing === "event" || older.takes === "many") && !found.topical && !found.sameKind)
+    return undefined;
+
   return newer.change ? announced(older, newer, found, similarity) : implied(older, newer, found);
 }
 

@@ -84,7 +84,7 @@ export const opposites = new Map(
 
 /** Properties that hold one value at a time, by the words that name them. */
 export const attributes = classes({
-  home: "live reside home",
+  home: "reside home",
   employer: "employer employ",
   occupation: "occupation profession title role position",
   manager: "manager boss supervisor",
