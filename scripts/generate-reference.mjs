@@ -1,4 +1,5 @@
 // Writes docs/reference.md from the built contract and CLI. With --stdout it prints the page instead.
+import { spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { z } from "zod";
 import { fieldsOf } from "../dist/cli/fields.js";
@@ -6,6 +7,7 @@ import { buildProgram, fullName } from "../dist/cli/program.js";
 import { isOperationName, operations } from "../dist/contract/operations.js";
 import { agentTools } from "../dist/contract/tools.js";
 import { limits } from "../dist/core/limits.js";
+import { packageRoot } from "../dist/core/package.js";
 import { settingDefinitions } from "../dist/core/setting-definitions.js";
 
 const host = { home: "~", env: {}, platform: "linux" };
@@ -172,6 +174,15 @@ const page = [
   table(["Of", "At most"], Object.entries(limits).map(limitRow)),
 ];
 
-const text = `${page.filter(Boolean).join("\n\n")}\n`;
+/** Otherwise `npm run format` would change the page, and it would seem to have drifted. */
+function formatted(markdown) {
+  const biome = ["node_modules/@biomejs/biome/bin/biome", "format", "--stdin-file-path=docs/reference.md"];
+  return (
+    spawnSync(process.execPath, biome, { cwd: packageRoot, input: markdown, encoding: "utf8" }).stdout ||
+    markdown
+  );
+}
+
+const text = formatted(`${page.filter(Boolean).join("\n\n")}\n`);
 if (process.argv.includes("--stdout")) process.stdout.write(text);
 else writeFileSync(new URL("../docs/reference.md", import.meta.url), text);
