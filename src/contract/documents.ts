@@ -31,6 +31,7 @@ export const ingest = defineOperation({
   input: z.strictObject({
     dataset,
     cwd,
+    again: z.boolean().default(false).describe("Store a document even though it was forgotten."),
     documents: z
       .array(document)
       .max(100_000)

@@ -3,28 +3,150 @@ import { limits } from "../core/limits.ts";
 import { count, cwd, dataset, degraded, name, time, words } from "./fields.ts";
 import { defineOperation } from "./operation.ts";
 
+const share = z.number().min(0).max(1);
+
+export const memoryContent = {
+  text: words(limits.memoryChars).describe("A statement that stands alone."),
+  type: words(64)
+    .optional()
+    .describe("fact (the default), decision, preference, commitment, pattern or insight."),
+  tags: z.array(words(128)).max(64).optional().describe("Labels to find it by."),
+  importance: share.optional().describe("From 0 to 1 (default: 0.5)."),
+  confidence: share.optional().describe("From 0 to 1 (default: 1)."),
+};
+
+const statement = z.object({
+  ...memoryContent,
+  at: time.optional().describe("When it became true (default: now)."),
+  supersedes: name.optional().describe("The id of a memory that it replaces."),
+});
+
+export const mention = z.object({ id: z.string(), text: z.string(), at: time });
+
+const content = z.object({
+  text: z.string(),
+  type: z.string(),
+  tags: z.array(z.string()),
+  importance: z.number(),
+  confidence: z.number(),
+});
+
+export const memory = z.object({
+  id: z.string(),
+  ...content.shape,
+  state: z.enum(["current", "superseded", "retracted"]),
+  origin: z.enum(["user", "tool", "extracted"]),
+  at: time.describe("When it was last stated."),
+  validFrom: time,
+  validUntil: time.optional(),
+  learnedAt: time,
+  project: z.string().optional(),
+  evidence: z.array(
+    z.object({
+      at: time,
+      agent: z.string().optional(),
+      sessionId: z.string().optional(),
+      session: z.string().optional(),
+      event: z.string().optional(),
+      start: count.optional(),
+      end: count.optional(),
+      quote: z.string().optional().describe("The words of the turn, from `get`."),
+    }),
+  ),
+  versions: z
+    .array(content.extend({ until: time }))
+    .optional()
+    .describe("What it held before each update."),
+  replacedBy: mention.optional(),
+  replaces: z.array(mention).optional(),
+  conflictsWith: z.array(mention).optional(),
+});
+
+export type MemoryView = z.output<typeof memory>;
+
 export const remember = defineOperation({
   summary: "Store a fact, decision or preference.",
+  description: "The same words stay one memory. A newer value replaces an older one by itself.",
   access: "write",
   place: "store",
   argument: "text",
   input: z.strictObject({
     dataset,
-    text: words(limits.memoryChars).describe("A statement that stands alone."),
-    type: words(64)
+    ...statement.shape,
+    text: statement.shape.text.optional(),
+    memories: z
+      .array(statement)
+      .min(1)
+      .max(limits.memoriesPerCall)
       .optional()
-      .describe("fact (the default), decision, preference, commitment, pattern or insight."),
-    tags: z.array(words(128)).max(64).optional().describe("Labels to find it by."),
-    at: time.optional().describe("When it became true (default: now)."),
+      .describe("A batch, in place of `text`: all are stored or none."),
     cwd,
     agent: name.optional().describe("The agent that stores it."),
     sessionId: name.optional().describe("That agent's id for the session in which it was learned."),
   }),
-  output: z.object({ id: z.string() }),
+  output: z.object({ id: z.string().describe("Of the first, in a batch."), ids: z.array(z.string()) }),
+});
+
+export const update = defineOperation({
+  summary: "Correct a memory, keeping its id and its earlier version.",
+  description: "For something that has changed rather than been wrong, `remember` the new value.",
+  access: "write",
+  place: "store",
+  argument: "id",
+  input: z.strictObject({
+    dataset,
+    id: name.describe("The memory."),
+    ...memoryContent,
+    text: memoryContent.text.optional(),
+    importance: share.optional().describe("From 0 to 1."),
+    confidence: share.optional().describe("From 0 to 1."),
+  }),
+  output: memory,
+});
+
+export const retract = defineOperation({
+  summary: "Hide a fact and the turns that state it, in a way that can be undone.",
+  description: "`list --state retracted` shows what is hidden. To erase, use `forget`.",
+  access: "write",
+  place: "store",
+  argument: "what",
+  input: z.strictObject({
+    dataset,
+    what: words(limits.memoryChars).describe("The id of a memory or turn, or the fact in words."),
+    undo: z.boolean().default(false).describe("Bring back the retracted memory with this id."),
+  }),
+  output: memory,
+});
+
+export const get = defineOperation({
+  summary: "Print a memory with its evidence and earlier versions.",
+  access: "read",
+  place: "store",
+  argument: "id",
+  input: z.strictObject({ dataset, id: name.describe("The memory.") }),
+  output: memory,
+});
+
+export const list = defineOperation({
+  summary: "List memories, the last stated first.",
+  access: "read",
+  place: "store",
+  input: z.strictObject({
+    dataset,
+    tags: memoryContent.tags.describe("Only those with all these tags."),
+    type: memoryContent.type.describe("Only those of this type."),
+    state: z
+      .enum(["current", "superseded", "retracted", "all"])
+      .default("current")
+      .describe("Which to list."),
+    offset: count.default(0).describe("How many to skip."),
+    limit: z.number().int().min(1).max(10_000).default(100).describe("The most to list."),
+  }),
+  output: z.object({ memories: z.array(memory), total: count }),
 });
 
 export const forget = defineOperation({
-  summary: "Erase a memory, a session or one turn, for good.",
+  summary: "Erase a memory, a session, a document or one turn, for good.",
   description:
     "Everything derived from it goes too, and indexing does not bring it back. The agent's own transcript is not touched.",
   access: "write",
@@ -32,17 +154,20 @@ export const forget = defineOperation({
   argument: "id",
   input: z.strictObject({
     dataset,
-    id: name.describe("The id from `recall`, `remember` or `sessions`."),
+    id: name.describe("The id from `recall`, `remember` or `sessions`, or a document's source."),
     dryRun: z.boolean().default(false).describe("Show what would go, and erase nothing."),
   }),
   output: z.object({
     id: z.string(),
-    kind: z.enum(["memory", "session", "turn"]),
+    kind: z.enum(["memory", "session", "turn", "document"]),
     dryRun: z.boolean(),
-    removed: z.object({ sessions: count, events: count, memories: count }),
+    removed: z.object({ sessions: count, events: count, memories: count, documents: count }),
     preview: z
       .array(z.object({ id: z.string(), kind: z.string(), text: z.string() }))
       .describe("On a dry run."),
+    remaining: z
+      .array(z.string())
+      .describe("The turns that an erased memory came from. They stay until forgotten too."),
     degraded,
   }),
 });

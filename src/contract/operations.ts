@@ -1,6 +1,8 @@
 import type { z } from "zod";
+import { documents, ingest } from "./documents.ts";
+import { associate, related, timeline } from "./graph.ts";
 import { index, record, sessions, show } from "./history.ts";
-import { forget, remember } from "./memories.ts";
+import { forget, get, list, remember, retract, update } from "./memories.ts";
 import { context, recall } from "./recall.ts";
 import { tool } from "./tools.ts";
 import { doctor, exportPage, improve, status } from "./upkeep.ts";
@@ -15,6 +17,15 @@ export const operations = {
   context,
   sessions,
   show,
+  ingest,
+  documents,
+  list,
+  get,
+  timeline,
+  related,
+  update,
+  associate,
+  retract,
   forget,
   record,
   improve,

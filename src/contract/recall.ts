@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { limits } from "../core/limits.ts";
 import { cwd, dataset, degraded, name, time, words } from "./fields.ts";
+import { memoryContent, mention } from "./memories.ts";
 import { defineOperation } from "./operation.ts";
 
 const hit = z.object({
-  id: z.string().describe("The memory or turn; `show` and `forget` take it."),
+  id: z.string().describe("The memory, turn or document."),
   kind: z.enum(["history", "memory", "document"]),
   text: z.string(),
   score: z.number(),
@@ -17,15 +18,22 @@ const hit = z.object({
   role: z.string().optional().describe("For history, the kind of event."),
   type: z.string().optional().describe("For a memory, its type."),
   tags: z.array(z.string()).optional(),
+  event: z.string().optional().describe("For a memory, the turn that stated it."),
   source: z.string().optional(),
+  title: z.string().optional(),
+  place: z.string().optional().describe("Where in its document."),
+  replaces: z.array(mention).optional(),
+  replacedBy: mention.optional().describe("What holds in its place."),
+  validUntil: time.optional(),
+  conflictsWith: z.array(mention).optional(),
 });
 
 export type Hit = z.output<typeof hit>;
 
-const now = time.optional().describe("The present, for judging what is recent.");
+const now = time.optional().describe('The present, from which "last week" counts.');
 
 export const recall = defineOperation({
-  summary: "Search history and memories.",
+  summary: "Search history, memories and documents.",
   description: "Takes a question, an identifier, a path or error text. Nothing in it is query syntax.",
   access: "read",
   place: "store",
@@ -36,7 +44,23 @@ export const recall = defineOperation({
     limit: z.number().int().min(1).max(1000).default(10).describe("The most hits to return."),
     cwd,
     now,
-    asOf: time.optional().describe("Leave out whatever was said after this time."),
+    asOf: time.optional().describe("Answer as things stood at this time."),
+    mode: z
+      .enum(["auto", "keyword", "semantic", "hybrid", "graph", "temporal"])
+      .default("auto")
+      .describe("hybrid is auto without the graph; temporal keeps to the time that the query names."),
+    kind: z.enum(["history", "memory", "document"]).optional().describe("Only hits of this kind."),
+    type: memoryContent.type.describe("Only memories of this type."),
+    tags: memoryContent.tags.describe("Only memories with all these tags."),
+    agent: name.optional().describe("Only what came from this agent."),
+    project: z
+      .string()
+      .min(1)
+      .max(limits.pathChars)
+      .optional()
+      .describe("Only this project, by its name, remote or folder."),
+    since: time.optional().describe("Only what was said from this time on."),
+    until: time.optional().describe("Only what was said up to this time."),
     groupBy: z.enum(["session", "document"]).optional().describe("Return only the best hit of each."),
   }),
   output: z.object({ hits: z.array(hit), degraded }),

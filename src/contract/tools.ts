@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { cwd, dataset, name } from "./fields.ts";
-import { remember } from "./memories.ts";
+import { associate } from "./graph.ts";
+import { memoryContent, remember, retract, update } from "./memories.ts";
 import { defineOperation } from "./operation.ts";
 import { recall } from "./recall.ts";
 
@@ -23,7 +24,26 @@ export const agentTools = {
     description:
       "Store a lasting fact, decision, preference or correction for future sessions. Never secrets or progress notes.",
     readOnly: false,
-    input: z.object(remember.input.pick({ text: true, type: true, tags: true }).shape),
+    input: z.object({
+      ...remember.input.pick({ type: true, tags: true, supersedes: true }).shape,
+      text: memoryContent.text,
+    }),
+  },
+  update: {
+    description: "Correct a stored memory. Its earlier version is kept.",
+    readOnly: false,
+    input: z.object(update.input.pick({ id: true, text: true, tags: true, importance: true }).shape),
+  },
+  associate: {
+    description: "Link two memories.",
+    readOnly: false,
+    input: z.object(associate.input.pick({ from: true, to: true, type: true, weight: true }).shape),
+  },
+  retract: {
+    description:
+      "When the user says to forget something: hide that fact and the turns that state it. The user can undo it.",
+    readOnly: false,
+    input: z.object(retract.input.pick({ what: true }).shape),
   },
 };
 

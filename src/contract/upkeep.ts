@@ -41,6 +41,7 @@ export const status = defineOperation({
     version: z.string(),
     dataset: z.string(),
     memories: count,
+    documents: count,
     sessions: count,
     events: count,
     agents: z.array(z.object({ agent: z.string(), sessions: count, events: count })),

@@ -136,3 +136,12 @@ function redactEnds(text: string, maxChars: number): string {
 export function cleanProse(text: string | undefined): string | undefined {
   return prose(text, limits.speechChars);
 }
+
+/** A document is kept whole, with its lines where they were and the form feeds between its pages. */
+export function cleanDocumentText(text: string): string {
+  const pages = text
+    .replace(/^\ufeff/, "")
+    .toWellFormed()
+    .split("\f");
+  return redact(pages.map((page) => page.replace(controls, "").replace(/\r\n?/g, "\n")).join("\f"));
+}

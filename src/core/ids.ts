@@ -7,6 +7,7 @@ import type { TranscriptEvent } from "./transcript.ts";
 export type SessionId = `s_${string}`;
 export type EventId = `e_${string}`;
 export type MemoryId = `m_${string}`;
+export type DocumentId = `d_${string}`;
 
 /** 64 bits of SHA-256: two among ten million records collide about three times in a million stores. */
 export function digest(...parts: readonly (string | number)[]): string {
@@ -38,6 +39,10 @@ export function memoryIdOf(text: string, generation: number): MemoryId {
   return `m_${digest(normalise(text), generation)}`;
 }
 
+export function documentIdOf(source: string, generation: number): DocumentId {
+  return `d_${digest(source, generation)}`;
+}
+
 export function textKey(text: string): string {
   return digest(normalise(text));
 }
@@ -45,6 +50,7 @@ export function textKey(text: string): string {
 export const isSessionId = (id: string): id is SessionId => /^s_[0-9a-f]{16}$/.test(id);
 export const isEventId = (id: string): id is EventId => /^e_[0-9a-f]{16}$/.test(id);
 export const isMemoryId = (id: string): id is MemoryId => /^m_[0-9a-f]{16}$/.test(id);
+export const isDocumentId = (id: string): id is DocumentId => /^d_[0-9a-f]{16}$/.test(id);
 
 function normalise(text: string): string {
   return text

@@ -6,6 +6,7 @@ export const limits = {
   memoryChars: 20_000,
   /** A prompt may hold a pasted log; only its start and end are searched. */
   queryChars: 1_000_000,
+  memoriesPerCall: 1000,
   messagesPerRecord: 20_000,
   nameChars: 512,
   pathChars: 4096,

@@ -1,4 +1,4 @@
-import { type Passage, type PassageKind, searchText } from "./records.ts";
+import { type Passage, type PassageKind, searchText, withHeadings } from "./records.ts";
 import { termsOf } from "./terms.ts";
 import { head } from "./text.ts";
 import type { TranscriptEvent } from "./transcript.ts";
@@ -8,19 +8,26 @@ export const passageVersion = 1;
 
 /** About 200 tokens, which the embedding model reads whole. */
 const maxChars = 800;
+/** A document comes already cut along its structure, which is kept. */
+const maxPartChars = 1600;
 /** Later passages of one turn are most often a pasted log or file, so they are embedded last. */
 const leadingPassages = 6;
 /** Where to cut, from the best place to the worst. */
 const boundaries = [["\n\n"], ["\n"], [". ", "? ", "! ", "。", "？", "！"], [" "]];
 
-type Searchable = Pick<TranscriptEvent, "text" | "command" | "path" | "output" | "state">;
+type Searchable = Pick<TranscriptEvent, "text" | "command" | "path" | "output" | "state"> & {
+  title?: string;
+  heading?: string;
+  tags?: string[];
+  retractedAt?: number;
+};
 
-/** What was rewound was taken back, and a summary only repeats what is stored: neither is searched. */
+/** What was rewound or retracted was taken back, and a summary only repeats what is stored: none is searched. */
 export function passagesOf(kind: PassageKind, record: Searchable): Passage[] {
-  if (kind === "summary" || record.state === "rewound") return [];
+  if (kind === "summary" || record.state === "rewound" || record.retractedAt !== undefined) return [];
   const text = searchText(record);
-  return spansOf(text).map(([start, end], index) => {
-    const terms = termsOf(text.slice(start, end));
+  return spansOf(text, kind === "document" ? maxPartChars : maxChars).map(([start, end], index) => {
+    const terms = termsOf(withHeadings(record, text.slice(start, end)));
     return {
       start,
       end,
@@ -33,11 +40,13 @@ export function passagesOf(kind: PassageKind, record: Searchable): Passage[] {
 
 function embedOrder(kind: PassageKind, index: number): number | undefined {
   if (kind === "memory") return 0;
-  if (kind !== "user" && kind !== "assistant") return undefined;
-  return index < leadingPassages ? 1 : 2;
+  if (kind === "user" || kind === "document") return index < leadingPassages ? 1 : 3;
+  // A reply says what it is about at its start.
+  if (kind === "assistant") return index === 0 ? 2 : 3;
+  return undefined;
 }
 
-function spansOf(text: string): [start: number, end: number][] {
+function spansOf(text: string, maxChars: number): [start: number, end: number][] {
   const spans: [number, number][] = [];
   let start = 0;
   while (start < text.length) {

@@ -1,5 +1,6 @@
 // What the store holds. Times are epoch milliseconds.
-import type { EventId, MemoryId, SessionId } from "./ids.ts";
+import type { DocumentPart } from "./documents.ts";
+import type { DocumentId, EventId, MemoryId, SessionId } from "./ids.ts";
 import type { EventKind, TranscriptEvent } from "./transcript.ts";
 
 /** Where work happened. */
@@ -35,8 +36,9 @@ export interface EventRecord extends TranscriptEvent {
   onDisk: boolean;
 }
 
-/** Where a memory was learned. One stored with no session behind it has an empty piece of evidence. */
+/** One time that a memory was stated, and where, if a session lies behind it. */
 export interface Evidence {
+  at: number;
   agent?: string;
   sessionId?: string;
   session?: SessionId;
@@ -45,16 +47,58 @@ export interface Evidence {
   end?: number;
 }
 
-export interface MemoryRecord {
-  id: MemoryId;
+/** What `update` can change. */
+export interface MemoryContent {
   text: string;
   type: string;
   tags: string[];
-  origin: "user" | "tool";
+  importance: number;
+  confidence: number;
+}
+
+export interface MemoryRecord extends MemoryContent {
+  id: MemoryId;
+  origin: "user" | "tool" | "extracted";
+  /** When it first became true. */
   validFrom: number;
   learnedAt: number;
   project?: string;
+  /** Never empty. */
   evidence: Evidence[];
+  /** What it held before each update, oldest first. */
+  versions?: (MemoryContent & { until: number })[];
+  /** While set, it is hidden, and so are the turns that state it. */
+  retractedAt?: number;
+}
+
+export interface Edge {
+  from: MemoryId;
+  to: MemoryId;
+  /** `replaces`, `conflicts` and `restates` bear on what is current; any other only relates. */
+  type: string;
+  weight: number;
+  /** What the rules inferred gives way to what an LLM or a person said of the same two memories. */
+  origin: "rules" | "llm" | "user";
+  /** For `replaces`: `from` counts as stated at this time, even if it is the older. */
+  since?: number;
+}
+
+export interface DocumentRecord {
+  id: DocumentId;
+  source: string;
+  title?: string;
+  project?: string;
+  /** When it was last ingested with a change. */
+  at: number;
+  parts: DocumentPart[];
+}
+
+/** When a memory was last stated, as far as was known at `asOf`; -Infinity if not yet. */
+export function saidAt({ validFrom, evidence }: MemoryRecord, asOf = Number.POSITIVE_INFINITY): number {
+  return evidence.reduce(
+    (last, { at }) => (at <= asOf ? Math.max(last, at) : last),
+    validFrom <= asOf ? validFrom : Number.NEGATIVE_INFINITY,
+  );
 }
 
 /** Says that an id was forgotten. It holds no text and always wins. */
@@ -63,7 +107,7 @@ export interface Tombstone {
   at: number;
 }
 
-export type PassageKind = EventKind | "memory";
+export type PassageKind = EventKind | "memory" | "document";
 
 /** A searchable span of `searchText(record)`. Derived, so nothing cites one. */
 export interface Passage {
@@ -82,6 +126,16 @@ export function searchText(record: Pick<TranscriptEvent, "text" | "command" | "p
   return [command, path, text, output].filter(Boolean).join("\n");
 }
 
+/** A passage is matched and embedded with its document's title and heading, or its memory's tags. */
+export function withHeadings(
+  labels: { title?: string; heading?: string; tags?: readonly string[] },
+  text: string,
+): string {
+  const { title, heading, tags } = labels;
+  if (!title && !heading && !tags?.length) return text;
+  return [title, heading === title ? "" : heading, text, tags?.join(", ")].filter(Boolean).join("\n");
+}
+
 /** What people call a project: the last part of its remote or folder. */
 export function projectName(project: string): string {
   return (
@@ -90,4 +144,10 @@ export function projectName(project: string): string {
       .split(/[\\/]/)
       .findLast(Boolean) ?? project
   );
+}
+
+/** Whether a name, remote or folder that someone typed means this project. */
+export function isProject(wanted: string, project: string | null, folder: string | null): boolean {
+  const names = [project, folder].flatMap((each) => (each ? [each, projectName(each)] : []));
+  return names.some((name) => name.toLowerCase() === wanted.toLowerCase());
 }

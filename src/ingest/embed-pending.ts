@@ -4,12 +4,12 @@ import type { Dataset } from "../store/store.ts";
 /** About half a second of work, so that a new memory never waits long behind old history. */
 const passagesPerStep = 24;
 
-/** Embeds the most urgent passages that lack a vector, and returns how many. */
+/** Embeds the most urgent passages that lack a vector, and says how many and whether any was a memory. */
 export async function embedPending(
   dataset: Dataset,
   embeddings: Embeddings,
   signal: AbortSignal,
-): Promise<number> {
+): Promise<{ embedded: number; memories: boolean }> {
   const model = embeddings.model.id;
   const pending = await dataset.unembedded({ model, limit: passagesPerStep });
   const made = new Map<string, Float32Array>();
@@ -22,5 +22,5 @@ export async function embedPending(
     entries.push({ passage, textKey, vector });
   }
   if (entries.length > 0) await dataset.commit({ vectors: { model, entries } });
-  return entries.length;
+  return { embedded: entries.length, memories: pending.some(({ isMemory }) => isMemory) };
 }

@@ -2,7 +2,7 @@ import { Mutex } from "../core/async.ts";
 import { cleanBatch } from "../core/clean.ts";
 import { type SessionId, sessionIdOf } from "../core/ids.ts";
 import type { SessionBatch } from "../core/transcript.ts";
-import type { Changes, Dataset, SourceState } from "../store/store.ts";
+import type { Changes, Dataset, JobKind, SourceState } from "../store/store.ts";
 import { type PreparedBatch, prepareEvent } from "./prepare.ts";
 import { reconcileRecord } from "./reconcile-record.ts";
 import { type Added, reconcileTranscripts } from "./reconcile-transcripts.ts";
@@ -10,10 +10,12 @@ import { type Added, reconcileTranscripts } from "./reconcile-transcripts.ts";
 /** The one way in. Each change is worked out from what is stored, so they take turns. */
 export class Intake {
   readonly #turns = new Mutex();
-  readonly #onNewText: () => void;
+  readonly #wake: (...kinds: JobKind[]) => void;
+  /** When `remember` last returned. */
+  lastRememberedAt = 0;
 
-  constructor(onNewText: () => void) {
-    this.#onNewText = onNewText;
+  constructor(wake: (...kinds: JobKind[]) => void) {
+    this.#wake = wake;
   }
 
   /** For any other change that reads before it writes. */
@@ -46,10 +48,16 @@ export class Intake {
     });
   }
 
-  /** Commits, with the job that will embed any new text. */
+  /** Commits, with the jobs that any new text calls for. */
   async commit(dataset: Dataset, changes: Changes): Promise<void> {
-    const hasText = Boolean(changes.events?.length || changes.memories?.length);
-    await dataset.commit(hasText ? { ...changes, jobs: [...(changes.jobs ?? []), "embed"] } : changes);
-    if (hasText) this.#onNewText();
+    const { events, memories, documents, redo } = changes;
+    const jobs = [...(changes.jobs ?? [])];
+    if (events?.length || redo) jobs.push("extract");
+    if (events?.length || memories?.length || documents?.length) jobs.push("embed");
+    if (memories?.length) jobs.push("link");
+    await dataset.commit({ ...changes, jobs });
+    // A scrub rewrites the whole keyword index, so whoever asked for one starts it when they have finished.
+    const due = jobs.filter((kind) => kind !== "scrub");
+    if (due.length > 0) this.#wake(...due);
   }
 }

@@ -23,7 +23,7 @@ export async function reconcileTranscripts(
   const skipped = all
     .filter(({ batch }) => batch.session.audience !== "owner")
     .map(({ batch, id }) => ({ id, audience: batch.session.audience }));
-  const gone = new Set(await dataset.forgotten(all.map(({ id }) => id)));
+  const gone = new Set((await dataset.forgotten(all.map(({ id }) => id))).map(({ id }) => id));
   const wanted = all.filter(({ batch, id }) => batch.session.audience === "owner" && !gone.has(id));
   const outlines = await dataset.outlines(
     wanted.map(({ id, batch: { from, events, results = [] } }) =>

@@ -3,7 +3,9 @@ import { isDeepStrictEqual } from "node:util";
 import { eventKey } from "../core/ids.ts";
 import { passagesOf, passageVersion } from "../core/passages.ts";
 import { redact, redactionVersion } from "../core/redact/redact.ts";
+import { indexedMemories } from "../knowledge/drafts.ts";
 import type { Dataset, Store } from "../store/store.ts";
+import { indexedDocument } from "./documents/store-documents.ts";
 import type { Intake } from "./intake.ts";
 
 export type RescanKind = "redact" | "rederive";
@@ -31,15 +33,17 @@ export function rescanPage(
       });
     const sessions = revised(page.sessions, ["title", "cwd"]);
     const events = revised(page.events, ["text", "command", "path", "replaced", "output", "speaker"]);
-    const memories = revised(page.memories, ["text", "type", "tags"]);
-    if (sessions.length + events.length + memories.length > 0) {
+    const memories = revised(page.memories, ["text", "type", "tags", "versions"]);
+    const documents = revised(page.documents, ["source", "title", "parts"]);
+    if (sessions.length + events.length + memories.length + documents.length > 0) {
       await intake.commit(dataset, {
         sessions,
         events: events.map((event) => ({
           record: { ...event, key: eventKey(event) },
           passages: passagesOf(event.kind, event),
         })),
-        memories: memories.map((record) => ({ record, passages: passagesOf("memory", record) })),
+        memories: indexedMemories(memories),
+        documents: documents.map(indexedDocument),
         rederive,
         jobs: ["scrub"],
       });
@@ -50,10 +54,12 @@ export function rescanPage(
 
 function redacted<T extends object>(record: T, fields: readonly (keyof T)[]): T {
   const clean = { ...record };
-  for (const field of fields) {
-    const value = record[field];
-    if (typeof value === "string") clean[field] = redact(value) as T[keyof T];
-    else if (Array.isArray(value)) clean[field] = value.map((item) => redact(item)) as T[keyof T];
-  }
+  for (const field of fields) if (field in record) clean[field] = redactAll(record[field]) as T[keyof T];
   return clean;
+}
+
+function redactAll(value: unknown): unknown {
+  if (typeof value === "string") return redact(value);
+  if (Array.isArray(value)) return value.map(redactAll);
+  return value && typeof value === "object" ? redacted(value, Object.keys(value) as never[]) : value;
 }

@@ -5,7 +5,7 @@ import { parseTime } from "../core/time.ts";
 import { find } from "../recall/find.ts";
 import { hasSubject, passesGate } from "../recall/gate.ts";
 import { distinct } from "../recall/hits.ts";
-import { toldKeys, unknownTo, withReplies } from "../recall/notes.ts";
+import { toldKeys, unknownTo, withoutSources, withReplies } from "../recall/notes.ts";
 import { parseQuery } from "../recall/query.ts";
 import { type Note, renderNotes } from "../recall/render.ts";
 import type { Context, Handler } from "./services.ts";
@@ -30,16 +30,13 @@ export const context: Handler<"context"> = async ({ prompt, cwd, sessionId, now 
     cwd,
     vectorDeadlineMs,
   });
-  const passed = distinct(ranked.filter((hit) => passesGate(hit, embeddings.model.similarity))).slice(
-    0,
-    maxNotes * 2,
+  const passed = ranked.filter(
+    (hit) => !hit.standing?.replacedBy && passesGate(hit, embeddings.model.similarity),
   );
-  const scores = new Map(passed.map(({ candidate, score }) => [candidate, score]));
-  const answered = await withReplies(dataset, [...scores.keys()], query);
-  const scoreOf = (note: Note | undefined): number => (note && scores.get(note.candidate)) ?? 0;
+  const answered = await withReplies(dataset, withoutSources(distinct(passed).slice(0, maxNotes * 3)), query);
   // Cut before leaving out what is known, or asking twice would bring up ever weaker hits.
   const best = answered
-    .filter((note) => scoreOf(note) >= scoreOf(answered[0]) * minShareOfBest)
+    .filter(({ score }) => score >= (answered[0]?.score ?? 0) * minShareOfBest)
     .slice(0, maxNotes);
 
   const notes = sessionId === undefined ? best : await unknownTo(dataset, sessionId, best);

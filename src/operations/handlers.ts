@@ -1,30 +1,43 @@
 import type { OperationName } from "../contract/operations.ts";
 import { context } from "./context.ts";
 import { doctor } from "./doctor.ts";
+import { documents, ingest } from "./documents.ts";
 import { exportPage } from "./export.ts";
 import { forget } from "./forget.ts";
+import { associate, related, timeline } from "./graph.ts";
 import { improve } from "./improve.ts";
 import { index } from "./index-transcripts.ts";
+import { get, list, update } from "./memories.ts";
 import { recall } from "./recall.ts";
 import { record } from "./record.ts";
 import { remember } from "./remember.ts";
+import { retract } from "./retract.ts";
 import type { Handler } from "./services.ts";
 import { sessions, show } from "./sessions.ts";
 import { status } from "./status.ts";
 import { tool } from "./tool.ts";
 
 export const handlers: { [Name in OperationName]: Handler<Name> } = {
+  associate,
   context,
   doctor,
+  documents,
   export: exportPage,
   forget,
+  get,
   improve,
   index,
+  ingest,
+  list,
   recall,
   record,
+  related,
   remember,
+  retract,
   sessions,
   show,
   status,
+  timeline,
   tool,
+  update,
 };

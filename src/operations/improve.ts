@@ -15,7 +15,7 @@ export const improve: Handler<"improve"> = async ({ wait }, context) => {
   jobs.wake();
   if (wait) {
     await indexer.settled();
-    for (const kind of ["index", "redact", "rederive", "scrub", "embed"] as const)
+    for (const kind of ["index", "redact", "rederive", "scrub", "extract", "embed", "link"] as const)
       await jobs.finish(kind, dataset.name);
   }
   const after = await dataset.counts();

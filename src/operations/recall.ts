@@ -10,12 +10,22 @@ import { stillIndexing } from "./status.ts";
 const indexDeadlineMs = 1500;
 const vectorDeadlineMs = 10_000;
 
-export const recall: Handler<"recall"> = async ({ query, limit, cwd, now, asOf, groupBy }, context) => {
+/** A memory stored a moment ago is most often linked within this. */
+const linkDeadlineMs = 60;
+
+export const recall: Handler<"recall"> = async (input, context) => {
+  const { query, limit, cwd, groupBy, mode, kind, type, tags, agent, project } = input;
+  const [asOf, until] = [parseTime(input.asOf), parseTime(input.until)];
   const { ranked, degraded } = await findPatiently(context, parseQuery(query), {
-    filter: { until: parseTime(asOf) },
+    mode,
+    filter: {
+      ...{ kinds: kind && [kind], type, tags, agent, project, since: parseTime(input.since) },
+      until: asOf === undefined ? until : Math.min(asOf, until ?? asOf),
+    },
     // Many of the best passages may be in one session.
     wanted: groupBy ? limit * 3 : limit,
-    now: parseTime(now) ?? parseTime(asOf) ?? context.now(),
+    now: parseTime(input.now) ?? asOf ?? context.now(),
+    asOf,
     cwd,
   });
   const hits = distinct(ranked, groupBy).slice(0, limit);
@@ -24,7 +34,7 @@ export const recall: Handler<"recall"> = async ({ query, limit, cwd, now, asOf, 
 
 /** A search that someone asked for, which may wait a little where the prompt path may not. */
 export async function findPatiently(
-  { dataset, embeddings, indexer, jobs }: Context,
+  { dataset, embeddings, indexer, intake, jobs, now }: Context,
   query: Query,
   options: Omit<FindOptions, "vectorDeadlineMs">,
 ): Promise<Found> {
@@ -33,6 +43,13 @@ export async function findPatiently(
       indexDeadlineMs,
       jobs.finish("index", dataset.name).catch(() => {}),
     );
+  if (now() - intake.lastRememberedAt < linkDeadlineMs) {
+    const linked = jobs.finish("embed", dataset.name).then(() => jobs.finish("link", dataset.name));
+    await within(
+      linkDeadlineMs,
+      linked.catch(() => {}),
+    );
+  }
   const { ranked, degraded } = await find(dataset, embeddings, query, { ...options, vectorDeadlineMs });
   return { ranked, degraded: [...degraded, ...stillIndexing(indexer)] };
 }

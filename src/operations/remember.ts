@@ -1,19 +1,71 @@
 import { cleanProse } from "../core/clean.ts";
-import { defined, uniqueBy } from "../core/collections.ts";
+import { defined } from "../core/collections.ts";
 import { WaymarkError } from "../core/errors.ts";
-import { type MemoryId, memoryIdOf, sessionIdOf, textKey } from "../core/ids.ts";
-import { passagesOf } from "../core/passages.ts";
-import type { Evidence, MemoryRecord } from "../core/records.ts";
+import { sessionIdOf, textKey } from "../core/ids.ts";
+import { type Edge, type Evidence, type MemoryContent, type MemoryRecord, saidAt } from "../core/records.ts";
 import { parseTime } from "../core/time.ts";
 import { placeOfLabel } from "../ingest/reconcile-record.ts";
+import { type Draft, indexedMemories, mergeDrafts } from "../knowledge/drafts.ts";
 import type { Dataset } from "../store/store.ts";
+import { requireMemory } from "./memory-views.ts";
 import type { Handler } from "./services.ts";
 
-/** Remembering the same words again adds its tags and evidence to the one memory. */
 export const remember: Handler<"remember"> = async (input, { dataset, intake, now }) => {
-  const { agent, sessionId } = input;
-  const text = cleanProse(input.text);
-  if (!text) {
+  const { agent, sessionId, text, memories: batch } = input;
+  if ((text === undefined) === (batch === undefined)) {
+    throw new WaymarkError("bad_request", "remember takes either text or a batch of memories.", {
+      hint: 'Give one of the two: waymark remember "Staging runs on port 9443."',
+    });
+  }
+  // What is given beside a batch holds for each of its memories.
+  const statements = (batch ?? [{}]).map((each) => ({ ...input, ...each }));
+  const cwd = cleanProse(input.cwd);
+  const project = cwd && (await placeOfLabel(dataset, cwd)).project;
+  const learnedAt = now();
+
+  return intake.exclusively(async () => {
+    const source = await sourceOf(dataset, agent, sessionId);
+    const drafts = statements.map((statement): Draft => {
+      const evidence = { ...source, at: parseTime(statement.at) ?? learnedAt };
+      return { text: "", ...cleanContent(statement), origin: agent ? "tool" : "user", project, evidence };
+    });
+    const records = (await mergeDrafts(dataset, drafts, learnedAt)) as MemoryRecord[];
+    const edges: Edge[] = [];
+    for (const [index, { supersedes }] of statements.entries()) {
+      if (supersedes)
+        edges.push(replacing(records[index] as MemoryRecord, await requireMemory(dataset, supersedes)));
+    }
+    await intake.commit(dataset, {
+      memories: indexedMemories(records),
+      edges,
+      // The session that stores it has it in its context already.
+      told:
+        sessionId === undefined
+          ? undefined
+          : { sessionId, textKeys: records.map(({ text }) => textKey(text)), at: learnedAt },
+    });
+    intake.lastRememberedAt = now();
+    const ids = records.map(({ id }) => id);
+    return { id: ids[0] ?? "", ids };
+  });
+};
+
+/** The edge by which one memory supersedes another, whichever was stated first. */
+export function replacing(current: MemoryRecord, old: MemoryRecord): Edge {
+  return {
+    from: current.id,
+    to: old.id,
+    type: "replaces",
+    weight: 1,
+    origin: "user",
+    since: Math.max(saidAt(current), saidAt(old)),
+  };
+}
+
+/** The given fields of a memory, redacted. */
+export function cleanContent(given: Partial<MemoryContent>): Partial<MemoryContent> {
+  const text = cleanProse(given.text);
+  if (given.text !== undefined && !text) {
     throw new WaymarkError(
       "bad_request",
       "There is nothing to remember: the text holds only recalled context.",
@@ -22,44 +74,17 @@ export const remember: Handler<"remember"> = async (input, { dataset, intake, no
       },
     );
   }
-  const cwd = cleanProse(input.cwd);
-  const project = cwd && (await placeOfLabel(dataset, cwd)).project;
-
-  return intake.exclusively(async () => {
-    const id = await unforgottenId(dataset, text);
-    const [old] = await dataset.memories([id]);
-    const evidence = [...(old?.evidence ?? []), await evidenceOf(dataset, agent, sessionId)];
-    const record: MemoryRecord = {
-      id,
-      text,
-      type: cleanProse(input.type)?.toLowerCase() ?? old?.type ?? "fact",
-      tags: [
-        ...new Set([...(old?.tags ?? []), ...(input.tags ?? []).flatMap((tag) => cleanProse(tag) ?? [])]),
-      ],
-      origin: old?.origin ?? (agent ? "tool" : "user"),
-      validFrom: parseTime(input.at) ?? old?.validFrom ?? now(),
-      learnedAt: old?.learnedAt ?? now(),
-      project: old?.project ?? project,
-      evidence: uniqueBy(evidence, (each) => JSON.stringify([each.agent, each.session, each.event])),
-    };
-    await intake.commit(dataset, {
-      memories: [{ record, passages: passagesOf("memory", record) }],
-      // The session that stores it has it in its context already.
-      told: sessionId === undefined ? undefined : { sessionId, textKeys: [textKey(text)], at: now() },
-    });
-    return { id };
+  const tags = given.tags && [...new Set(given.tags.flatMap((tag) => cleanProse(tag) ?? []))];
+  return defined({
+    text,
+    type: cleanProse(given.type)?.toLowerCase(),
+    tags,
+    importance: given.importance,
+    confidence: given.confidence,
   });
-};
-
-/** A tombstone always wins, so words that are stored again on purpose are a new memory. */
-async function unforgottenId(dataset: Dataset, text: string): Promise<MemoryId> {
-  for (let generation = 0; ; generation++) {
-    const id = memoryIdOf(text, generation);
-    if ((await dataset.forgotten([id])).length === 0) return id;
-  }
 }
 
-async function evidenceOf(dataset: Dataset, agent?: string, sessionId?: string): Promise<Evidence> {
+async function sourceOf(dataset: Dataset, agent?: string, sessionId?: string): Promise<Omit<Evidence, "at">> {
   if (!agent || !sessionId) return defined({ agent });
   const session = sessionIdOf(agent, sessionId);
   return (await dataset.forgotten([session])).length > 0 ? { agent } : { agent, sessionId, session };

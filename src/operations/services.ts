@@ -2,8 +2,10 @@ import type { OperationName, Output, ValidInput } from "../contract/operations.t
 import type { WaymarkError } from "../core/errors.ts";
 import type { Host } from "../core/host.ts";
 import type { Settings } from "../core/setting-definitions.ts";
+import type { Thread } from "../core/worker.ts";
 import type { Indexer } from "../ingest/indexer.ts";
 import type { Intake } from "../ingest/intake.ts";
+import type { LanguageApi } from "../knowledge/language-thread.ts";
 import type { Embeddings } from "../models/embeddings.ts";
 import type { Dataset, JobKind, Store } from "../store/store.ts";
 
@@ -24,6 +26,7 @@ export interface Services {
   intake: Intake;
   indexer: Indexer;
   embeddings: Embeddings;
+  language: Thread<LanguageApi>;
   jobs: Jobs;
 }
 

@@ -20,6 +20,7 @@ export const status: Handler<"status"> = async (_input, context) => {
     version,
     dataset: dataset.name,
     memories,
+    documents: counts.documents,
     sessions: sum(agents, ({ sessions }) => sessions),
     events: sum(agents, ({ events }) => events),
     agents,

@@ -4,12 +4,15 @@ import { validate } from "../contract/validate.ts";
 import { limits } from "../core/limits.ts";
 import { fitBytes } from "../core/text.ts";
 import { distinct } from "../recall/hits.ts";
-import { withReplies } from "../recall/notes.ts";
+import { withoutSources, withReplies } from "../recall/notes.ts";
 import { parseQuery } from "../recall/query.ts";
-import { renderNotes } from "../recall/render.ts";
+import { framed, renderNotes } from "../recall/render.ts";
 import { logTold } from "./context.ts";
+import { associate } from "./graph.ts";
+import { update } from "./memories.ts";
 import { findPatiently } from "./recall.ts";
 import { remember } from "./remember.ts";
+import { retract } from "./retract.ts";
 import type { Context, Handler } from "./services.ts";
 
 /** Room for what a host puts round the reply. */
@@ -25,15 +28,14 @@ const tools: Record<ToolName, (call: ValidInput<"tool">, context: Context) => Pr
       now: context.now(),
       cwd: call.cwd,
     });
-    const candidates = distinct(ranked)
-      .slice(0, input.limit * 2)
-      .map(({ candidate }) => candidate);
-    const notes = (await withReplies(context.dataset, candidates, query)).slice(0, input.limit);
+    const hits = withoutSources(distinct(ranked)).slice(0, input.limit * 2);
+    const notes = (await withReplies(context.dataset, hits, query)).slice(0, input.limit);
     const caveat = degraded.length > 0 ? `\n${fitBytes(degraded.join(" "), 300)}` : "";
     const { text, shown } = renderNotes(
       notes,
       query,
       limits.toolReplyBytes - wrappingBytes - Buffer.byteLength(caveat),
+      { ids: true },
     );
     await logTold(context, call.sessionId, shown);
     return (text || "Nothing in memory matches.") + caveat;
@@ -43,6 +45,24 @@ const tools: Record<ToolName, (call: ValidInput<"tool">, context: Context) => Pr
     const input = validate("remember", agentTools.remember.input, given);
     const { id } = await remember({ ...input, agent, sessionId, cwd }, context);
     return `Remembered as ${id}.`;
+  },
+
+  async update(call, context) {
+    const { id } = await update(validate("update", agentTools.update.input, call.arguments), context);
+    return `Updated ${id}.`;
+  },
+
+  async associate(call, context) {
+    const input = validate("associate", agentTools.associate.input, call.arguments);
+    const { from, type, to } = await associate({ ...input, remove: false }, context);
+    return `Linked: ${from} ${type} ${to}.`;
+  },
+
+  async retract(call, context) {
+    const input = validate("retract", agentTools.retract.input, call.arguments);
+    const { id, text } = await retract({ ...input, undo: false }, context);
+    // Framed, so that the hidden words are not stored again with the reply.
+    return `Hidden from recall. The user can undo it with: waymark retract ${id} --undo\n${framed(text)}`;
   },
 };
 

@@ -1,17 +1,27 @@
 import { within } from "../core/async.ts";
 import { toWaymarkError } from "../core/errors.ts";
 import { folderAndParents, folderLabel } from "../core/folders.ts";
+import { statesRetracted } from "../knowledge/retraction.ts";
 import type { Embeddings } from "../models/embeddings.ts";
-import type { Filter } from "../store/search.ts";
+import type { Filter, SearchQuery } from "../store/search.ts";
 import type { Dataset } from "../store/store.ts";
-import type { Query } from "./query.ts";
-import { type Ranked, rank } from "./rank.ts";
+import { putCurrentFirst } from "./current.ts";
+import { spread } from "./graph/spread.ts";
+import { type Query, withoutPhrase } from "./query.ts";
+import { bestFirst, isRelevant, type Ranked, scoring } from "./rank.ts";
+import type { Searcher } from "./searcher.ts";
+import { timeWindowOf } from "./time-window.ts";
+
+export type Mode = "auto" | "keyword" | "semantic" | "hybrid" | "graph" | "temporal";
 
 export interface FindOptions {
+  mode?: Mode;
   filter: Filter;
   /** How many hits the caller means to use. */
   wanted: number;
   now: number;
+  /** Judge what is current as of this time. `filter.until` should not be later. */
+  asOf?: number;
   cwd?: string;
   /** How long to wait for the query's vector before going on with keywords alone. */
   vectorDeadlineMs: number;
@@ -26,24 +36,82 @@ export interface Found {
 export async function find(
   dataset: Dataset,
   embeddings: Embeddings,
-  query: Query,
+  asked: Query,
   options: FindOptions,
 ): Promise<Found> {
-  const { filter, wanted, now, cwd } = options;
-  const [{ values, degraded }, known] = await Promise.all([
-    queryVector(embeddings, query, options.vectorDeadlineMs),
+  const { mode = "auto", wanted, now, cwd } = options;
+  const [{ values, degraded }, known, window, retracted] = await Promise.all([
+    mode === "keyword"
+      ? { values: undefined, degraded: [] as string[] }
+      : queryVector(embeddings, asked, options.vectorDeadlineMs),
     cwd ? dataset.placeOf(folderAndParents(cwd)) : undefined,
+    mode === "keyword" || mode === "semantic" ? undefined : timeWindowOf(asked.text, now),
+    dataset.retracted(),
   ]);
-  const found = await dataset.search({
+  const query = window ? withoutPhrase(asked, window.phrase) : asked;
+  const inWindow = window && narrowed(options.filter, window);
+  const filter = (mode === "temporal" && inWindow) || options.filter;
+  const semantic = mode === "semantic" && values !== undefined;
+  const arms = {
     terms: query.terms,
-    vector: values && { model: embeddings.model.id, values },
-    filter,
-    keywordLimit: 150 + wanted * 5,
+    keywordLimit: semantic ? 0 : 150 + wanted * 5,
     vectorLimit: 40 + wanted * 2,
-  });
+  };
+  const vector = values && { model: embeddings.model.id, values };
+  const look = (request: Partial<SearchQuery>) =>
+    dataset.search({ terms: [], keywordLimit: 0, vectorLimit: 0, filter, vector, ...request });
+
+  const found = await look(arms);
   if (values && found.awaitsVectors) degraded.push(stillEmbedding);
+  const thresholds = embeddings.model.similarity;
   const place = known ?? (cwd ? { project: folderLabel(cwd), folder: folderLabel(cwd) } : undefined);
-  return { ranked: rank(query, found, { now, place, thresholds: embeddings.model.similarity }), degraded };
+  const { score, scored } = scoring(query, found, { now, place, window, thresholds, semantic });
+  const isHidden = statesRetracted(retracted);
+  const searcher: Searcher = {
+    ...{ dataset, query, filter, corpus: found.corpus },
+    async more(request) {
+      const { candidates, corpus } = await look(request);
+      return {
+        corpus,
+        ranked: candidates.filter((candidate) => !isHidden(candidate)).map((candidate) => score(candidate)),
+      };
+    },
+  };
+  const relevant = (hits: Ranked[]): Ranked[] => hits.filter((hit) => isRelevant(hit, query, thresholds));
+
+  let ranked = relevant(scored.filter(({ candidate }) => !isHidden(candidate)));
+  if (inWindow && mode !== "temporal") {
+    ranked.push(
+      ...relevant(
+        (await searcher.more({ ...arms, keywordLimit: 40 + wanted, vectorLimit: 20, filter: inWindow }))
+          .ranked,
+      ),
+    );
+  }
+  // A question that names only a time is answered by whatever was said then.
+  if ((inWindow || mode === "temporal") && !query.words.some((word) => !word.filler)) {
+    const { ranked: recent } = await searcher.more({ recentLimit: wanted * 2, filter: inWindow ?? filter });
+    ranked = recent.map((hit) => ({ ...hit, score: 1 - (now - (hit.candidate.at ?? 0)) / now }));
+  }
+  ranked = bestFirst(ranked);
+  if (mode === "auto" || mode === "graph") ranked = await spread(searcher, ranked, { mode, wanted });
+
+  // History is ranked by what is current even when the memories that say so are not to be shown.
+  if (!filter.kinds || filter.kinds.includes("memory"))
+    ranked = await putCurrentFirst(searcher, ranked, options.asOf);
+  else if (filter.kinds.includes("history")) {
+    const memories: Filter = { until: filter.until, kinds: ["memory"] };
+    const unseen = relevant(
+      (await searcher.more({ ...arms, keywordLimit: 40, vectorLimit: 20, filter: memories })).ranked,
+    );
+    const anyMemory: Searcher = {
+      ...searcher,
+      more: (request) => searcher.more({ ...request, filter: memories }),
+    };
+    const all = await putCurrentFirst(anyMemory, bestFirst([...ranked, ...unseen]), options.asOf);
+    ranked = all.filter(({ candidate }) => candidate.kind !== "memory");
+  }
+  return { ranked, degraded };
 }
 
 export const stillEmbedding =
@@ -51,6 +119,14 @@ export const stillEmbedding =
 
 export function keywordsOnly({ message, hint }: { message: string; hint: string }): string {
   return `Search is by keyword only. ${message} ${hint}`;
+}
+
+function narrowed(filter: Filter, { since, until }: { since: number; until: number }): Filter {
+  return {
+    ...filter,
+    since: Math.max(since, filter.since ?? since),
+    until: Math.min(until, filter.until ?? until),
+  };
 }
 
 async function queryVector(embeddings: Embeddings, query: Query, deadlineMs: number) {

@@ -7,7 +7,8 @@ export function hasSubject(query: Query): boolean {
   return query.words.some((word) => !word.filler);
 }
 
-export function passesGate({ candidate, keywords }: Ranked, thresholds: Thresholds): boolean {
+export function passesGate({ candidate, keywords, via }: Ranked, thresholds: Thresholds): boolean {
+  if (via && passesGate(via, thresholds)) return true;
   const { coverage, phrases } = keywords;
   const subjectWords = keywords.words.filter((word) => !word.filler).length;
   const { similarity, kind } = candidate;

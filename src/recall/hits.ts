@@ -1,48 +1,80 @@
 import type { Hit } from "../contract/recall.ts";
 import { defined, uniqueBy } from "../core/collections.ts";
+import type { DocumentPlace } from "../core/documents.ts";
 import { textKey } from "../core/ids.ts";
+import { type MemoryRecord, saidAt } from "../core/records.ts";
 import { isoTime } from "../core/time.ts";
 import type { Ranked, Thresholds } from "./rank.ts";
 
-/** One hit per session, or without grouping one per wording. */
+/** One hit per session or document, or without grouping one per wording. */
 export function distinct(ranked: readonly Ranked[], groupBy?: "session" | "document"): Ranked[] {
-  return uniqueBy(ranked, ({ candidate }) =>
-    groupBy
-      ? (candidate.session ?? candidate.id)
-      : `${candidate.kind === "memory"} ${textKey(candidate.text)}`,
-  );
-}
-
-export function toHit(ranked: Ranked, thresholds: Thresholds): Hit {
-  const { id, kind, text, at, agent, sessionId, session, project, type, tags } = ranked.candidate;
-  return defined({
-    id,
-    kind: kind === "memory" ? ("memory" as const) : ("history" as const),
-    text,
-    score: Number(ranked.score.toFixed(4)),
-    why: why(ranked, thresholds),
-    at: isoTime(at),
-    agent,
-    sessionId,
-    session,
-    project,
-    role: kind === "memory" ? undefined : kind,
-    type,
-    tags,
+  return uniqueBy(ranked, ({ candidate: { id, kind, session, text } }) => {
+    if (groupBy) return session ?? id;
+    return kind === "document" ? `${id} ${text}` : textKey(text);
   });
 }
 
-function why(
-  { candidate: { similarity = 0 }, keywords, sameProject }: Ranked,
-  thresholds: Thresholds,
-): string {
+export function toHit(ranked: Ranked, thresholds: Thresholds): Hit {
+  const { id, kind, text, at, agent, sessionId, session, project, type, tags, event, source, title } =
+    ranked.candidate;
+  const { replaces = [], conflictsWith = [], replacedBy, validUntil } = ranked.standing ?? {};
+  const isHistory = kind !== "memory" && kind !== "document";
+  return defined({
+    ...{ id, kind: isHistory ? ("history" as const) : kind, text },
+    ...{ score: Number(ranked.score.toFixed(4)), why: why(ranked, thresholds), at: isoTime(at) },
+    ...{
+      agent,
+      sessionId,
+      session,
+      project,
+      role: isHistory ? kind : undefined,
+      type,
+      tags,
+      event,
+      source,
+      title,
+    },
+    place: describePlace(ranked.candidate),
+    replaces: replaces.length > 0 ? replaces.slice(0, 5).map(mention) : undefined,
+    conflictsWith: conflictsWith.length > 0 ? conflictsWith.slice(0, 5).map(mention) : undefined,
+    replacedBy: replacedBy && mention(replacedBy),
+    validUntil: isoTime(validUntil),
+  });
+}
+
+export function mention(memory: MemoryRecord): { id: string; text: string; at: string } {
+  return { id: memory.id, text: memory.text, at: isoTime(saidAt(memory)) };
+}
+
+export function describePlace({
+  heading,
+  page,
+  firstLine,
+  lastLine = firstLine,
+}: DocumentPlace): string | undefined {
+  const lines = firstLine === lastLine ? `line ${firstLine}` : `lines ${firstLine}-${lastLine}`;
+  return [heading, page && `page ${page}`, firstLine && lines].filter(Boolean).join(", ") || undefined;
+}
+
+function why(ranked: Ranked, thresholds: Thresholds): string {
+  const { candidate, keywords, sameProject, during, path, standing, via } = ranked;
+  const { similarity = 0 } = candidate;
   const subject = keywords.words.filter((word) => !word.filler);
   const words = (subject.length > 0 ? subject : keywords.words).slice(0, 8).map(({ label }) => label);
-  return [
-    words.length > 0 && `keywords: ${words.join(", ")}`,
-    similarity >= thresholds.unrelated && `similar meaning (${similarity.toFixed(2)})`,
-    sameProject && "same project",
-  ]
-    .filter(Boolean)
-    .join("; ");
+  return (
+    [
+      words.length > 0 && `keywords: ${words.join(", ")}`,
+      similarity >= thresholds.unrelated && `similar meaning (${similarity.toFixed(2)})`,
+      path && `graph: ${path.join(" → ")}`,
+      during && `time: ${during}`,
+      via &&
+        (standing?.conflictsWith.length && !standing.replaces.length
+          ? "disagrees with a match"
+          : "replaces a match"),
+      standing?.replacedBy && "since replaced",
+      sameProject && "same project",
+    ]
+      .filter(Boolean)
+      .join("; ") || "recent"
+  );
 }

@@ -43,3 +43,12 @@ function wordsOfToken(token: string): QueryWord[] {
   const [term, ...parts] = terms;
   return term ? [{ label: token, term, parts, filler: fillerTerms.has(term) }] : [];
 }
+
+/** The query with these words taken as filler: they say when, not what. */
+export function withoutPhrase(query: Query, phrase: string): Query {
+  const terms = new Set(termsOf(phrase));
+  return {
+    ...query,
+    words: query.words.map((word) => (terms.has(word.term) ? { ...word, filler: true } : word)),
+  };
+}

@@ -1,13 +1,14 @@
 // Words hits for a model: dated, sourced, framed as data, and within a size.
-import { projectName } from "../core/records.ts";
+import { projectName, saidAt } from "../core/records.ts";
 import { fitBytes, oneLine, printable } from "../core/text.ts";
 import { isoDay } from "../core/time.ts";
 import type { Candidate } from "../store/search.ts";
 import { excerpt } from "./excerpt.ts";
+import { describePlace } from "./hits.ts";
 import type { Query } from "./query.ts";
+import type { Ranked } from "./rank.ts";
 
-export interface Note {
-  candidate: Candidate;
+export interface Note extends Ranked {
   /** For a question that was asked before, the answer that it got. */
   reply?: string;
 }
@@ -24,6 +25,7 @@ export function renderNotes(
   notes: readonly Note[],
   query: Query,
   budgetBytes: number,
+  { ids = false } = {},
 ): { text: string; shown: Note[] } {
   let room = budgetBytes - size(opening + closing);
   const lines: string[] = [];
@@ -32,11 +34,12 @@ export function renderNotes(
     const { candidate, reply } = note;
     const question =
       reply === undefined ? "" : ` "${inert(excerpt(candidate.text, query, questionBytes))}", answered:`;
-    const lead = `- ${inert(label(candidate))}:${question} "`;
+    const lead = `- ${inert(label(candidate, ids))}:${question} "`;
+    const end = `"${inert(standingOf(note))}\n`;
     const share = Math.min(room, Math.max(420, room / Math.min(2.2, notes.length - index)));
-    const quoteBytes = Math.floor(share) - Buffer.byteLength(`${lead}"\n`);
+    const quoteBytes = Math.floor(share) - Buffer.byteLength(lead + end);
     const lineWithin = (bytes: number): string =>
-      `${lead}${excerpt(inert(reply ?? candidate.text), query, Math.max(bytes, minQuoteBytes))}"\n`;
+      `${lead}${excerpt(inert(reply ?? candidate.text), query, Math.max(bytes, minQuoteBytes))}${end}`;
     let line = lineWithin(quoteBytes);
     if (size(line) > room) line = lineWithin(quoteBytes - (size(line) - Buffer.byteLength(line)));
     if (size(line) > room) return;
@@ -52,10 +55,26 @@ function size(text: string): number {
   return Buffer.byteLength(JSON.stringify(text)) - 2;
 }
 
-function label({ kind, at, agent, project, type, delegated }: Candidate): string {
-  const source = [at === undefined ? "undated" : isoDay(at), agent, project && projectName(project)];
+/** One stored text, framed as a note is. */
+export function framed(text: string): string {
+  return `${opening}- "${fitBytes(oneLine(inert(text)), 400)}"\n${closing}`;
+}
+
+function label(candidate: Candidate, withId: boolean): string {
+  const { id, kind, at, agent, project, type, delegated, source } = candidate;
+  const short = (part: string, bytes = 40): string => fitBytes(oneLine(part), bytes);
+  const origin = [
+    at === undefined ? "undated" : isoDay(at),
+    agent,
+    project && projectName(project),
+    withId && id,
+  ];
   const what = {
-    memory: `saved ${type ?? "memory"}`,
+    memory: short(type ?? "memory"),
+    document: short(
+      [source?.split(/[\\/]/).slice(-2).join("/"), describePlace(candidate)].filter(Boolean).join(", "),
+      120,
+    ),
     user: delegated ? "an agent told its subagent" : "user said",
     assistant: "assistant said",
     command: "ran",
@@ -63,8 +82,16 @@ function label({ kind, at, agent, project, type, delegated }: Candidate): string
     read: "read",
     summary: "summary",
   }[kind];
-  const short = (part: string): string => fitBytes(oneLine(part), 40);
-  return `[${source.flatMap((part) => (part ? [short(part)] : [])).join(", ")}] ${short(what)}`;
+  return `[${origin.flatMap((part) => (part ? [short(part)] : [])).join(", ")}] ${what}`;
+}
+
+function standingOf({ standing }: Note): string {
+  const [replaced] = standing?.replaces ?? [];
+  if (standing?.replacedBy) return ` (outdated: replaced on ${isoDay(saidAt(standing.replacedBy))})`;
+  if (standing?.conflictsWith.length) return " (another note disagrees)";
+  return replaced
+    ? ` (replaces "${fitBytes(oneLine(replaced.text), 100)}" of ${isoDay(saidAt(replaced))})`
+    : "";
 }
 
 /** Stored text cannot close this frame or the host's, nor open one that a model would trust. */

@@ -2,6 +2,8 @@ import { WaymarkError } from "../core/errors.ts";
 import { withAgentVariables } from "../core/settings.ts";
 import { embedPending } from "../ingest/embed-pending.ts";
 import { type RescanKind, rescanPage } from "../ingest/rescan.ts";
+import { extractPending } from "../knowledge/extract-pending.ts";
+import { linkPending } from "../knowledge/link.ts";
 import type { Services } from "../operations/services.ts";
 import type { JobKind } from "../store/store.ts";
 import type { JobHandler } from "./jobs.ts";
@@ -10,7 +12,7 @@ export function jobHandlers(
   services: Omit<Services, "jobs">,
   wake: (kind: JobKind) => void,
 ): Record<JobKind, JobHandler> {
-  const { store, indexer, intake, embeddings, host, settings } = services;
+  const { store, indexer, intake, embeddings, language, host, settings, now } = services;
   const rescan = (kind: RescanKind): JobHandler => ({
     async step(job) {
       job.watermark = await rescanPage(intake, store.dataset(job.dataset), kind, job.watermark);
@@ -27,12 +29,23 @@ export function jobHandlers(
         return "done";
       },
     },
+    extract: {
+      async step(job) {
+        if (indexer.progress) await indexer.settled();
+        return until(
+          await extractPending(store.dataset(job.dataset), intake, language, { now: now(), refine: false }),
+        );
+      },
+    },
+    link: { step: async (job) => until(await linkPending(store.dataset(job.dataset), embeddings, language)) },
     embed: {
       ready: () => !embeddings.obstacle(),
       async step(job, signal) {
         // Keyword search comes first.
         if (indexer.progress) await indexer.settled();
-        return (await embedPending(store.dataset(job.dataset), embeddings, signal)) > 0 ? "more" : "done";
+        const { embedded, memories } = await embedPending(store.dataset(job.dataset), embeddings, signal);
+        if (memories) wake("link");
+        return until(embedded);
       },
     },
     redact: rescan("redact"),
@@ -50,4 +63,9 @@ export function jobHandlers(
       },
     },
   };
+}
+
+/** A job that works through a backlog is done when a step finds nothing. */
+function until(worked: number): "more" | "done" {
+  return worked > 0 ? "more" : "done";
 }

@@ -6,10 +6,11 @@ import { type Log, silentLog } from "../core/log.ts";
 import { statePaths } from "../core/paths.ts";
 import type { Settings } from "../core/setting-definitions.ts";
 import { loadSettings } from "../core/settings.ts";
-import { closedError } from "../core/worker.ts";
+import { closedError, Thread } from "../core/worker.ts";
 import { Indexer } from "../ingest/indexer.ts";
 import { Intake } from "../ingest/intake.ts";
 import { queueRescans } from "../ingest/rescan.ts";
+import type { LanguageApi } from "../knowledge/language-thread.ts";
 import { Embeddings } from "../models/embeddings.ts";
 import { handlers } from "../operations/handlers.ts";
 import type { Handler, Services } from "../operations/services.ts";
@@ -64,10 +65,12 @@ function assemble(
   release: () => void,
 ): Runtime {
   const { store, settings } = base;
-  const intake = new Intake(() => jobs.wake("embed"));
+  const intake = new Intake((...kinds) => jobs.wake(...kinds));
+  const language = new Thread<LanguageApi>("knowledge/language-thread.js");
   const parts = {
     ...base,
     intake,
+    language,
     indexer: new Indexer(intake),
     now: Date.now,
   };
@@ -115,7 +118,7 @@ function assemble(
     close() {
       closing ??= (async () => {
         // Long calls fail once their threads have gone; short ones get to finish.
-        await Promise.all([jobs.close(), parts.indexer.close(), parts.embeddings.close()]);
+        await Promise.all([jobs.close(), parts.indexer.close(), parts.embeddings.close(), language.close()]);
         await Promise.allSettled(calls);
         await store.close().finally(release);
       })();

@@ -1,9 +1,19 @@
 // A store only nominates candidates. Scoring is done in `recall`, the same way for every store.
-import type { EventId, MemoryId, SessionId } from "../core/ids.ts";
+import type { DocumentPlace } from "../core/documents.ts";
+import type { DocumentId, EventId, MemoryId, SessionId } from "../core/ids.ts";
 import type { PassageKind, Place } from "../core/records.ts";
 
 /** Applied before any cut. */
 export interface Filter {
+  kinds?: readonly ("history" | "memory" | "document")[];
+  /** Memories of this type. */
+  type?: string;
+  /** Memories with all these tags. */
+  tags?: readonly string[];
+  agent?: string;
+  /** A project's name, remote or folder. */
+  project?: string;
+  since?: number;
   until?: number;
   /** Leaves out what the agent with this session id of its own has said and done since its last compaction. */
   unknownTo?: string;
@@ -11,14 +21,20 @@ export interface Filter {
 
 export interface SearchQuery {
   terms: readonly string[];
-  vector?: { model: string; values: Float32Array };
+  /** `values` may name a memory, whose stored vector is then used. */
+  vector?: { model: string; values: Float32Array | MemoryId };
   filter: Filter;
+  /** How many each arm nominates. Memories get places of their own, so that history never crowds them out. */
   keywordLimit: number;
   vectorLimit: number;
+  /** The newest that pass the filter, whatever they say. */
+  recentLimit?: number;
+  /** Nominates these outright, if they pass the filter. */
+  memories?: readonly MemoryId[];
 }
 
-export interface Candidate extends Partial<Place> {
-  id: EventId | MemoryId;
+export interface Candidate extends Partial<Place>, DocumentPlace {
+  id: EventId | MemoryId | DocumentId;
   kind: PassageKind;
   /** The passage alone. */
   text: string;
@@ -34,6 +50,14 @@ export interface Candidate extends Partial<Place> {
   delegated?: boolean;
   type?: string;
   tags?: string[];
+  importance?: number;
+  confidence?: number;
+  /** For a memory, the turn that last stated it. */
+  event?: EventId;
+  source?: string;
+  title?: string;
+  /** Which of its document's parts. */
+  part?: number;
   /** Cosine with the query's vector, when both have one. */
   similarity?: number;
 }

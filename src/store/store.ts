@@ -1,13 +1,29 @@
 // The store as the rest of Waymark sees it: coarse, asynchronous, and free of SQL.
-import type { EventId, MemoryId, SessionId } from "../core/ids.ts";
-import type { EventRecord, MemoryRecord, Passage, Place, SessionRecord, Tombstone } from "../core/records.ts";
+import type { DocumentId, EventId, SessionId } from "../core/ids.ts";
+import type {
+  DocumentRecord,
+  Edge,
+  EventRecord,
+  MemoryRecord,
+  Passage,
+  Place,
+  SessionRecord,
+  Tombstone,
+} from "../core/records.ts";
 import type { Audience, EventKind, Outcome } from "../core/transcript.ts";
+import type { KnowledgeChanges, KnowledgeReads } from "./knowledge.ts";
 import type { SearchQuery, SearchResult } from "./search.ts";
 
 export interface Store {
   /** A handle that can reach nothing outside this dataset, which is created on its first write. */
   dataset(name: string): Dataset;
   readonly jobs: JobQueue;
+  /** LLM tokens by day, over all datasets. */
+  readonly spending: {
+    get(day: string): Promise<number>;
+    /** Returns the day's new total. A negative number gives back what was reserved and not used. */
+    add(day: string, tokens: number): Promise<number>;
+  };
   /** Notes the version of a derived stage. If it has changed, queues `job` from its start in every dataset. */
   adoptStage(stage: string, version: string, job: JobKind): Promise<void>;
   close(): Promise<void>;
@@ -17,7 +33,7 @@ export interface Dataset extends DatasetReads, DatasetWrites {
   readonly name: string;
 }
 
-export interface DatasetReads {
+export interface DatasetReads extends KnowledgeReads {
   search(query: SearchQuery): Promise<SearchResult>;
   /** Newest first. */
   sessions(query: SessionQuery): Promise<{ sessions: SessionRecord[]; total: number }>;
@@ -25,9 +41,13 @@ export interface DatasetReads {
   eventsById(ids: readonly EventId[]): Promise<EventRecord[]>;
   /** For each user turn, the last thing that the assistant said before the next one. */
   replies(ids: readonly EventId[]): Promise<Map<EventId, EventRecord>>;
-  memories(ids: readonly MemoryId[]): Promise<MemoryRecord[]>;
-  /** Those of the ids that have a tombstone. */
-  forgotten(ids: readonly string[]): Promise<string[]>;
+  /** Newest first, without their parts. */
+  documents(query: {
+    ids?: readonly DocumentId[];
+    limit: number;
+  }): Promise<{ documents: DocumentSummary[]; total: number }>;
+  /** The tombstones of those of the ids that have one. */
+  forgotten(ids: readonly string[]): Promise<Tombstone[]>;
   outlines(requests: readonly OutlineRequest[]): Promise<Outline[]>;
   /** The place of the nearest stored session in one of these folders, given deepest first. */
   placeOf(folders: readonly string[]): Promise<Place | undefined>;
@@ -53,12 +73,14 @@ export interface DatasetWrites {
   scrub(): Promise<boolean>;
 }
 
-export interface Changes {
+export interface Changes extends KnowledgeChanges {
   sessions?: (SessionRecord & { readPosition?: number })[];
   events?: Indexed<EventRecord>[];
   /** Events that came through `record`, with the time that their caller gave. */
   recorded?: { id: EventId; at?: number }[];
   memories?: Indexed<MemoryRecord>[];
+  /** `passages` has an entry for each part. */
+  documents?: { record: DocumentRecord; passages: Passage[][] }[];
   /** Replace passages even where the text is unchanged. */
   rederive?: boolean;
   vectors?: { model: string; entries: { passage: number; textKey: string; vector: Float32Array }[] };
@@ -71,6 +93,12 @@ export interface Changes {
 export interface Indexed<T> {
   record: T;
   passages: Passage[];
+}
+
+export interface DocumentSummary extends Omit<DocumentRecord, "parts"> {
+  parts: number;
+  /** See `documentDigest`. */
+  digest: string;
 }
 
 export interface SessionQuery {
@@ -124,7 +152,9 @@ export interface SourceState {
 }
 
 export interface Counts {
+  /** Those that are current. */
   memories: number;
+  documents: number;
   agents: { agent: string; sessions: number; events: number }[];
   skipped: { gateway: number; cron: number };
   embedded: number;
@@ -135,6 +165,7 @@ export interface Unembedded {
   passage: number;
   text: string;
   textKey: string;
+  isMemory: boolean;
   /** The vector of another passage with the same text. */
   known?: Float32Array;
 }
@@ -143,6 +174,8 @@ export interface Page {
   sessions: SessionRecord[];
   events: EventRecord[];
   memories: MemoryRecord[];
+  edges: Edge[];
+  documents: DocumentRecord[];
   tombstones: Tombstone[];
   next?: string;
 }
@@ -150,10 +183,11 @@ export interface Page {
 export interface Erasure {
   sessions: SessionRecord[];
   memories: MemoryRecord[];
+  documents: DocumentSummary[];
   events: number;
 }
 
-export type JobKind = "index" | "embed" | "redact" | "rederive" | "scrub";
+export type JobKind = "index" | "extract" | "embed" | "link" | "redact" | "rederive" | "scrub";
 
 export interface Job {
   kind: JobKind;

@@ -36,6 +36,6 @@ it("ranks a dataset the same whatever another holds or forgets", async () => {
     messages: dialogue(...Array(50).fill("glaze")),
     dataset: "b",
   });
-  await memory.forget({ ...(await memory.remember({ text: "red kiln", dataset: "b" })), dataset: "b" });
+  await memory.forget({ id: (await memory.remember({ text: "red kiln", dataset: "b" })).id, dataset: "b" });
   expect(await ask()).toEqual(before);
 });

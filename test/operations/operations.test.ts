@@ -13,7 +13,15 @@ describe("operations", () => {
       { summary: "s" },
     ];
     writeClaudeSession(home, { sessionId: "a", title: "Kiln", turns });
+    const [id, to] = (await memory.remember({ memories: [{ text: "one kiln" }, { text: "two pots" }] })).ids;
     const calls = {
+      ingest: { documents: [{ source: "a.md", title: "A", text: "# Kiln\n\nkiln" }] },
+      update: { id, text: "a kiln" },
+      associate: { from: id, to, type: "replaces" },
+      get: { id },
+      related: { id },
+      timeline: { about: "kiln" },
+      retract: { what: to },
       index: {},
       record: { agent: "x", sessionId: "b", messages: dialogue("kiln") },
       remember: { text: "kiln", tags: ["t"] },
@@ -57,8 +65,12 @@ describe("operations", () => {
       at: "2026-01-02",
     });
     expect(await memory.remember({ text: " Use  pnpm. ", tags: ["tools"] })).toEqual(first);
+    expect(await memory.get({ id: first.id })).toMatchObject({
+      validFrom: "2026-01-02T00:00:00.000Z",
+      evidence: { length: 2 },
+    });
     expect((await memory.recall({ query: "pnpm" })).hits).toMatchObject([
-      { ...first, kind: "memory", type: "decision", tags: ["js", "tools"], at: "2026-01-02T00:00:00.000Z" },
+      { id: first.id, kind: "memory", type: "decision", tags: ["js", "tools"] },
     ]);
   });
 

@@ -2,6 +2,7 @@ import type { Output } from "../../contract/operations.ts";
 import type { Hit } from "../../contract/recall.ts";
 import { plural } from "../../core/text.ts";
 import type { Paint } from "../terminal.ts";
+import { standingLines } from "./knowledge.ts";
 import { block, facts, inline, joined, localTime } from "./layout.ts";
 
 const previewBytes = 100;
@@ -18,16 +19,21 @@ function renderHit(hit: Hit, rank: number, paint: Paint): string {
     localTime(hit.at),
     hit.project,
     hit.source,
+    hit.place,
   );
   const tags = hit.tags?.length ? `tags: ${hit.tags.join(", ")}` : undefined;
   return joined([
     paint("bold", `${rank}. ${origin}`),
     block(hit.text, "   "),
+    ...standingLines(hit, "   "),
     paint("dim", `   ${facts(hit.why, tags, `id ${hit.id}`)}`),
   ]);
 }
 
-export function renderForget({ id, kind, dryRun, removed, preview }: Output<"forget">, paint: Paint): string {
+export function renderForget(
+  { id, kind, dryRun, removed, preview, remaining }: Output<"forget">,
+  paint: Paint,
+): string {
   const counts = joined(
     [
       removed.sessions > 0 && plural(removed.sessions, "session"),
@@ -37,10 +43,14 @@ export function renderForget({ id, kind, dryRun, removed, preview }: Output<"for
     ", ",
   );
   const what = `${kind} ${inline(id)}${counts && ` (${counts})`}`;
-  if (!dryRun) return `Forgot ${what}.`;
+  const source =
+    remaining.length > 0 &&
+    inline(`It came from a turn, which stays until you forget it too: ${remaining.join(" ")}`);
+  if (!dryRun) return joined([`Forgot ${what}.`, source]);
   return joined([
     `Would forget ${what}:`,
     ...preview.map((item) => `  ${paint("dim", inline(item.kind))}  ${inline(item.text, previewBytes)}`),
+    source,
     "Nothing was erased. Run it again without --dry-run.",
   ]);
 }

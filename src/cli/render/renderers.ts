@@ -2,13 +2,30 @@ import type { OperationName, Output } from "../../contract/operations.ts";
 import { printable } from "../../core/text.ts";
 import type { Paint } from "../terminal.ts";
 import { renderIndex, renderRecord, renderSessions, renderShow } from "./history.ts";
+import {
+  renderAssociate,
+  renderDocuments,
+  renderList,
+  renderMemory,
+  renderRelated,
+  renderRetract,
+  renderTimeline,
+} from "./knowledge.ts";
 import { inline } from "./layout.ts";
 import { renderForget, renderRecall } from "./memories.ts";
 import { renderImprove, renderStatus } from "./upkeep.ts";
 
 const renderers: { [Name in OperationName]?: (reply: Output<Name>, paint: Paint) => string } = {
   recall: renderRecall,
-  remember: ({ id }) => `Remembered as ${inline(id)}.`,
+  remember: ({ ids }) => `Remembered as ${inline(ids.join(", "))}.`,
+  get: renderMemory,
+  update: renderMemory,
+  retract: renderRetract,
+  list: renderList,
+  associate: renderAssociate,
+  related: renderRelated,
+  timeline: renderTimeline,
+  documents: renderDocuments,
   index: renderIndex,
   status: renderStatus,
   context: ({ text }) => printable(text),

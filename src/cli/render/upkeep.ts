@@ -8,7 +8,6 @@ const tasks: Partial<Record<string, string>> = {
   index: "Reading transcripts",
   download: "Downloading the model",
   embed: "Embedding",
-  rescan: "Scanning again for secrets",
 };
 
 const statusStyles: Record<Check["status"], Style> = { ok: "green", warning: "yellow", error: "red" };
@@ -25,7 +24,7 @@ export function renderStatus(status: Output<"status">, paint: Paint): string {
   const rows = agents.map((row) => [row.agent, row.sessions, row.events]);
   const summary = joined([
     paint("bold", facts(`Waymark ${version}`, `dataset ${dataset}`)),
-    `${plural(memories, "memory", "memories")}, ${plural(sessions, "session")}, ${plural(events, "event")}`,
+    `${plural(memories, "memory", "memories")}, ${plural(sessions, "session")}, ${plural(events, "event")}${status.documents ? `, ${plural(status.documents, "document")}` : ""}`,
     inline(`${plural(vectors.embedded, "passage")} embedded, ${vectors.pending} waiting (${vectors.model})`),
     ...activity.map(describeActivity),
   ]);

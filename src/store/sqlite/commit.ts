@@ -1,7 +1,10 @@
 import type { Changes } from "../store.ts";
 import { saveTold } from "./awareness.ts";
 import type { WriteScope } from "./connection.ts";
+import { saveDocument } from "./documents.ts";
+import { saveEdges } from "./edges.ts";
 import { saveEvents } from "./events.ts";
+import { saveExtraction } from "./extraction.ts";
 import { addTombstone, forgotten } from "./forget.ts";
 import { requestJob } from "./jobs.ts";
 import { saveMemory } from "./memories.ts";
@@ -12,12 +15,15 @@ import { saveVectors } from "./vectors.ts";
 
 export function commit(scope: WriteScope, changes: Changes): void {
   const { sql, dataset } = scope;
-  const { sessions = [], events = [], memories = [], rederive = false } = changes;
+  const { sessions = [], events = [], memories = [], documents = [], rederive = false } = changes;
   const gone = new Set(
     forgotten(scope, [
       ...sessions.flatMap(({ id, parent }) => (parent ? [id, parent] : [id])),
-      ...[...events, ...memories].map(({ record }) => record.id),
-    ]),
+      ...[...events, ...memories, ...documents].map(({ record }) => record.id),
+      ...memories.flatMap(({ record }) =>
+        record.evidence.flatMap(({ session, event }) => [session ?? "", event ?? ""]),
+      ),
+    ]).map(({ id }) => id),
   );
 
   for (const session of sessions) {
@@ -35,8 +41,17 @@ export function commit(scope: WriteScope, changes: Changes): void {
     events.filter(({ record }) => !gone.has(record.id)),
     rederive,
   );
-  for (const memory of memories)
-    if (!gone.has(memory.record.id)) saveMemory(scope, passages, memory, rederive);
+  for (const { record, passages: spans } of memories) {
+    const evidence = record.evidence.filter(
+      ({ session = "", event = "" }) => !gone.has(session) && !gone.has(event),
+    );
+    if (gone.has(record.id) || evidence.length === 0) continue;
+    saveMemory(scope, passages, { record: { ...record, evidence }, passages: spans }, rederive);
+  }
+  for (const document of documents)
+    if (!gone.has(document.record.id)) saveDocument(scope, passages, document, rederive);
+  saveExtraction(scope, passages, changes);
+  saveEdges(scope, changes);
   for (const { id, at } of changes.recorded ?? []) {
     sql.run("UPDATE events SET recorded = 1, recorded_at = ? WHERE dataset = ? AND id = ?", at, dataset, id);
   }

@@ -20,12 +20,15 @@ export function toEvent({ row: _row, body, ...columns }: EventRow): EventRecord 
 }
 
 /** Rows up to this much text, and always the first, so that a page fits in memory and in one reply. */
-export function takePage<Row extends { body: string }>(rows: Iterable<Row>, maxChars: number): Row[] {
+export function takePage<Row extends { body: string; chars?: number }>(
+  rows: Iterable<Row>,
+  maxChars: number,
+): Row[] {
   const page: Row[] = [];
   let chars = 0;
   for (const row of rows) {
     page.push(row);
-    chars += row.body.length;
+    chars += row.chars ?? row.body.length;
     if (chars >= maxChars) break;
   }
   return page;
@@ -108,16 +111,17 @@ export function saveEvents(
     const { callId, speaker, text: words, command, path, replaced, output } = record;
     const body = JSON.stringify({ callId, speaker, text: words, command, path, replaced, output });
     const fields = [position, key, at, outcome, exitCode, state, Number(record.onDisk)];
-    const old = sql.get<{ row: number; text: number | null }>(
-      "SELECT row, text FROM events WHERE dataset = ? AND id = ?",
+    const extraction = kind === "user" || kind === "assistant" ? "extract" : undefined;
+    const old = sql.get<{ row: number; text: number | null; state: string | null }>(
+      "SELECT row, text, state FROM events WHERE dataset = ? AND id = ?",
       ...[dataset, id],
     );
     if (!old) {
       const text = addText(sql, body);
       const { row } = sql.run(
         `INSERT INTO events (position, key, at, outcome, exit_code, state, on_disk, text, dataset, id, session, kind,
-           replica, seq) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-        ...[...fields, text, dataset, id, session, kind, replica, seq],
+           extraction, replica, seq) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+        ...[...fields, text, dataset, id, session, kind, extraction, replica, seq],
       );
       passages.add({ text, event: row, at }, spans);
     } else if (old.text !== null) {
@@ -128,6 +132,9 @@ export function saveEvents(
          WHERE row = ? AND ${columns} IS NOT (?, ?, ?, ?, ?, ?, ?, ?)`,
         ...[...fields, text, replica, seq, old.row, ...fields, text],
       );
+      if (text !== old.text || (state === "rewound") !== (old.state === "rewound")) {
+        sql.run("UPDATE events SET extraction = ? WHERE row = ?", extraction, old.row);
+      }
       if (changes > 0 || rederive) passages.replace(old.text, { text, event: old.row, at }, spans, rederive);
     }
   }

@@ -1,17 +1,25 @@
-import { isEventId, isMemoryId, isSessionId, type MemoryId, type SessionId } from "../../core/ids.ts";
-import type { SessionRecord } from "../../core/records.ts";
+import { sum } from "../../core/collections.ts";
+import {
+  isDocumentId,
+  isEventId,
+  isMemoryId,
+  isSessionId,
+  type MemoryId,
+  type SessionId,
+} from "../../core/ids.ts";
+import type { SessionRecord, Tombstone } from "../../core/records.ts";
 import type { Erasure } from "../store.ts";
 import { list, type Scope, type WriteScope } from "./connection.ts";
+import { documents, eraseDocument } from "./documents.ts";
 import { eventsById } from "./events.ts";
 import { requestJob } from "./jobs.ts";
-import { memories } from "./memories.ts";
+import { dropEvidence, eraseMemory, memories } from "./memories.ts";
 import { keywordTable, PassageWriter } from "./passages.ts";
 import { findSession, sessionRow } from "./sessions.ts";
-import { eraseText } from "./texts.ts";
 
-export function forgotten({ sql, dataset }: Scope, ids: readonly string[]): string[] {
-  return sql.column(
-    `SELECT id FROM tombstones WHERE dataset = ? AND id IN ${list}`,
+export function forgotten({ sql, dataset }: Scope, ids: readonly string[]): Tombstone[] {
+  return sql.all(
+    `SELECT id, at FROM tombstones WHERE dataset = ? AND id IN ${list}`,
     dataset,
     JSON.stringify(ids),
   );
@@ -25,36 +33,32 @@ export function addTombstone({ sql, dataset, replica, seq }: WriteScope, id: str
 }
 
 export function dependents(scope: Scope, id: string): Erasure {
-  if (isMemoryId(id)) return { sessions: [], memories: memories(scope, [id]), events: 0 };
+  const nothing: Erasure = { sessions: [], memories: [], documents: [], events: 0 };
+  if (isMemoryId(id)) return { ...nothing, memories: memories(scope, [id]) };
+  if (isDocumentId(id)) return { ...nothing, documents: documents(scope, { ids: [id], limit: 1 }).documents };
   if (isEventId(id)) {
-    return {
-      sessions: [],
-      memories: restingOn(scope, "event", [id]),
-      events: eventsById(scope, [id]).length,
-    };
+    return { ...nothing, memories: restingOn(scope, "event", [id]), events: eventsById(scope, [id]).length };
   }
   const sessions = isSessionId(id) ? withSubagents(scope, id) : [];
   return {
+    ...nothing,
     sessions,
     memories: restingOn(
       scope,
       "session",
       sessions.map((session) => session.id),
     ),
-    events: sessions.reduce((total, session) => total + session.events, 0),
+    events: sum(sessions, (session) => session.events),
   };
 }
 
 export function forget(scope: WriteScope, { id, at }: { id: string; at: number }): Erasure {
   const erasure = dependents(scope, id);
   const passages = new PassageWriter(scope);
-  const erase = (text: number): void => {
-    passages.remove(text);
-    eraseText(scope.sql, text);
-  };
-  for (const memory of erasure.memories) eraseMemory(scope, memory.id, erase);
-  for (const session of erasure.sessions) eraseSession(scope, session, erase);
-  if (isEventId(id)) eraseTurn(scope, id, erase);
+  for (const memory of erasure.memories) eraseMemory(scope, passages, memory.id);
+  for (const document of erasure.documents) eraseDocument(scope, passages, document.id);
+  for (const session of erasure.sessions) eraseSession(scope, passages, session);
+  if (isEventId(id)) eraseTurn(scope, passages, id);
   for (const gone of [{ id }, ...erasure.memories, ...erasure.sessions]) addTombstone(scope, gone.id, at);
   passages.flush();
   requestJob(scope.sql, "scrub", scope.name);
@@ -93,36 +97,27 @@ function restingOn(scope: Scope, column: "session" | "event", ids: readonly stri
   return memories(scope, found);
 }
 
-function eraseMemory({ sql, dataset }: Scope, id: MemoryId, erase: (text: number) => void): void {
-  const gone = sql.all<{ row: number; text: number }>(
-    "DELETE FROM memories WHERE dataset = ? AND id = ? RETURNING row, text",
-    ...[dataset, id],
-  );
-  for (const { row, text } of gone) {
-    sql.run("DELETE FROM evidence WHERE memory = ?", row);
-    erase(text);
-  }
-}
-
-function eraseSession(scope: Scope, session: SessionRecord, erase: (text: number) => void): void {
+function eraseSession(scope: WriteScope, passages: PassageWriter, session: SessionRecord): void {
   const { sql, dataset } = scope;
   const row = sessionRow(scope, session.id);
-  for (const text of sql.column<number | null>("DELETE FROM events WHERE session = ? RETURNING text", row)) {
-    if (text !== null) erase(text);
-  }
-  sql.column<number>("DELETE FROM sessions WHERE row = ? RETURNING text", row).forEach(erase);
-  sql.run("DELETE FROM evidence WHERE dataset = ? AND session = ?", dataset, session.id);
+  const texts = [
+    ...sql.column<number | null>("DELETE FROM events WHERE session = ? RETURNING text", row),
+    ...sql.column<number>("DELETE FROM sessions WHERE row = ? RETURNING text", row),
+  ];
+  for (const text of texts) if (text !== null) passages.erase(text);
+  dropEvidence(scope, passages, "session = ?", session.id);
   sql.run("DELETE FROM injections WHERE dataset = ? AND session_id = ?", dataset, session.sessionId);
 }
 
-function eraseTurn({ sql, dataset }: Scope, id: string, erase: (text: number) => void): void {
+function eraseTurn(scope: WriteScope, passages: PassageWriter, id: string): void {
+  const { sql, dataset } = scope;
   const event = sql.get<{ row: number; session: number; text: number }>(
     "SELECT row, session, text FROM events WHERE dataset = ? AND id = ? AND text IS NOT NULL",
     ...[dataset, id],
   );
   if (!event) return;
-  erase(event.text);
-  sql.run("UPDATE events SET text = NULL WHERE row = ?", event.row);
+  passages.erase(event.text);
+  sql.run("UPDATE events SET text = NULL, extraction = NULL WHERE row = ?", event.row);
   sql.run("UPDATE sessions SET events = events - 1 WHERE row = ?", event.session);
-  sql.run("DELETE FROM evidence WHERE dataset = ? AND event = ?", dataset, id);
+  dropEvidence(scope, passages, "event = ?", id);
 }

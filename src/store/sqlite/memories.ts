@@ -1,30 +1,101 @@
 import { defined } from "../../core/collections.ts";
-import type { MemoryId } from "../../core/ids.ts";
-import type { Evidence, MemoryRecord } from "../../core/records.ts";
+import { type EventId, type MemoryId, textKey } from "../../core/ids.ts";
+import { type Evidence, type MemoryRecord, saidAt } from "../../core/records.ts";
+import type { MemoryQuery } from "../knowledge.ts";
 import type { Indexed } from "../store.ts";
 import { type Connection, list, type Scope, type WriteScope } from "./connection.ts";
 import type { PassageWriter } from "./passages.ts";
 import { saveText } from "./texts.ts";
 
 export const selectMemories = `
-  SELECT m.row, m.id, m.origin, m.valid_from AS validFrom, m.learned_at AS learnedAt, t.body
+  SELECT m.row, m.id, m.origin, m.valid_from AS validFrom, m.learned_at AS learnedAt, m.retracted_at AS retractedAt,
+    t.body
   FROM memories m CROSS JOIN texts t ON t.row = m.text`;
+
+/** The rule of knowledge/standing.ts, for the present only. */
+export const isCurrent = `(m.retracted_at IS NULL
+  AND NOT EXISTS (
+    SELECT 1 FROM edges g CROSS JOIN memories o ON o.dataset = g.dataset AND o.id = g.from_id
+    WHERE g.dataset = m.dataset AND g.to_id = m.id AND g.type = 'replaces' AND o.retracted_at IS NULL
+      AND max(o.said_at, coalesce(g.since, o.said_at)) >= m.said_at)
+  AND NOT EXISTS (
+    SELECT 1 FROM edges g CROSS JOIN memories o ON o.dataset = g.dataset AND o.id = g.to_id
+    WHERE g.dataset = m.dataset AND g.from_id = m.id AND g.type = 'replaces' AND o.retracted_at IS NULL
+      AND o.said_at > max(m.said_at, coalesce(g.since, m.said_at))))`;
+
+/** Conditions on a memory's body, `t`, with one parameter each. Tags are given as JSON. */
+export const hasType = "t.body ->> 'type' = lower(?)";
+export const hasTags = `NOT EXISTS (SELECT 1 FROM json_each(?) wanted
+  WHERE lower(wanted.value) NOT IN (SELECT lower(value) FROM json_each(t.body, '$.tags')))`;
 
 export type MemoryRow = MemoryRecord & { row: number; body: string };
 
 export function toMemory(sql: Connection, { row, body, ...columns }: MemoryRow): MemoryRecord {
   const evidence = sql.all<Evidence>(
-    `SELECT agent, session_id AS sessionId, session, event, span_start AS start, span_end AS "end"
-     FROM evidence WHERE memory = ? ORDER BY rowid`,
+    `SELECT at, agent, session_id AS sessionId, session, event, span_start AS start, span_end AS "end"
+     FROM evidence WHERE memory = ? ORDER BY at, rowid`,
     row,
   );
-  return { ...columns, ...JSON.parse(body), evidence: evidence.map(defined) };
+  return { ...defined(columns), ...JSON.parse(body), evidence: evidence.map(defined) };
 }
 
-export function memories({ sql, dataset }: Scope, ids: readonly MemoryId[]): MemoryRecord[] {
+function select({ sql, dataset }: Scope, condition: string, ...values: unknown[]): MemoryRecord[] {
   return sql
-    .all<MemoryRow>(`${selectMemories} WHERE m.dataset = ? AND m.id IN ${list}`, dataset, JSON.stringify(ids))
+    .all<MemoryRow>(`${selectMemories} WHERE m.dataset = ? AND ${condition}`, dataset, ...values)
     .map((row) => toMemory(sql, row));
+}
+
+export function memories(scope: Scope, ids: readonly MemoryId[]): MemoryRecord[] {
+  return select(scope, `m.id IN ${list} ORDER BY +m.row`, JSON.stringify(ids));
+}
+
+export function memoriesByText(scope: Scope, keys: readonly string[]): MemoryRecord[] {
+  return select(scope, `m.text_key IN ${list}`, JSON.stringify(keys));
+}
+
+export function memoriesCiting(scope: Scope, events: readonly EventId[]): MemoryRecord[] {
+  const ids = scope.sql.column<MemoryId>(
+    `SELECT m.id FROM evidence cited CROSS JOIN memories m ON m.row = cited.memory
+     WHERE cited.dataset = ? AND cited.event IN ${list}`,
+    ...[scope.dataset, JSON.stringify(events)],
+  );
+  return memories(scope, ids);
+}
+
+export function retracted(scope: Scope): MemoryRecord[] {
+  return select(scope, "m.retracted_at IS NOT NULL");
+}
+
+export function unlinked(scope: Scope, query: { embeddedOnly: boolean; limit: number }): MemoryRecord[] {
+  const embedded = "NOT EXISTS (SELECT 1 FROM passages WHERE text = m.text AND NOT embedded)";
+  return select(
+    scope,
+    `NOT m.linked AND ${query.embeddedOnly ? embedded : "1"} ORDER BY m.row DESC LIMIT ?`,
+    query.limit,
+  );
+}
+
+export function listMemories(scope: Scope, { state, type, tags, offset, limit }: MemoryQuery) {
+  const states = {
+    current: isCurrent,
+    superseded: `m.retracted_at IS NULL AND NOT ${isCurrent}`,
+    retracted: "m.retracted_at IS NOT NULL",
+    all: "1",
+  };
+  const filters = defined({ [hasType]: type, [hasTags]: tags && JSON.stringify(tags) });
+  const where = [states[state], ...Object.keys(filters)].join(" AND ");
+  const values = Object.values(filters);
+  const count = `SELECT count(*) FROM memories m CROSS JOIN texts t ON t.row = m.text WHERE m.dataset = ? AND ${where}`;
+  return {
+    memories: select(
+      scope,
+      `${where} ORDER BY m.said_at DESC, m.row DESC LIMIT ? OFFSET ?`,
+      ...values,
+      limit,
+      offset,
+    ),
+    total: scope.sql.value<number>(count, scope.dataset, ...values) ?? 0,
+  };
 }
 
 export function saveMemory(
@@ -33,25 +104,87 @@ export function saveMemory(
   { record, passages: spans }: Indexed<MemoryRecord>,
   rederive: boolean,
 ): void {
-  const { id, type, tags, project, origin, validFrom, learnedAt } = record;
-  const old = sql.value<number>("SELECT text FROM memories WHERE dataset = ? AND id = ?", dataset, id);
-  const text = saveText(sql, JSON.stringify({ text: record.text, type, tags, project }), old);
+  const { id, origin, validFrom, learnedAt, retractedAt } = record;
+  const { text: words, type, tags, importance, confidence, project, versions } = record;
+  const old = sql.get<{ text: number; key: string }>(
+    "SELECT text, text_key AS key FROM memories WHERE dataset = ? AND id = ?",
+    ...[dataset, id],
+  );
+  const body = JSON.stringify({ text: words, type, tags, importance, confidence, project, versions });
+  const text = saveText(sql, body, old?.text);
+  const key = textKey(words);
   const memory = sql.value<number>(
-    `INSERT INTO memories (dataset, id, text, origin, valid_from, learned_at, replica, seq)
-     VALUES (@dataset, @id, @text, @origin, @validFrom, @learnedAt, @replica, @seq)
-     ON CONFLICT DO UPDATE SET text = @text, origin = @origin, valid_from = @validFrom, learned_at = @learnedAt,
+    `INSERT INTO memories (dataset, id, text, text_key, origin, valid_from, learned_at, said_at, retracted_at, replica, seq)
+     VALUES (@dataset, @id, @text, @key, @origin, @validFrom, @learnedAt, @saidAt, @retractedAt, @replica, @seq)
+     ON CONFLICT DO UPDATE SET text = @text, text_key = @key, origin = @origin, valid_from = @validFrom,
+       learned_at = @learnedAt, said_at = @saidAt, retracted_at = @retractedAt, linked = linked AND text = @text,
        replica = @replica, seq = @seq
      RETURNING row`,
-    { dataset, id, text, origin, validFrom, learnedAt, replica, seq },
+    {
+      dataset,
+      id,
+      text,
+      key,
+      origin,
+      validFrom,
+      learnedAt,
+      saidAt: saidAt(record),
+      retractedAt,
+      replica,
+      seq,
+    },
   );
   sql.run("DELETE FROM evidence WHERE memory = ?", memory);
-  for (const { agent, sessionId, session, event, start, end } of record.evidence) {
+  for (const { at, agent, sessionId, session, event, start, end } of record.evidence) {
     sql.run(
-      "INSERT INTO evidence VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-      ...[dataset, memory, agent, sessionId, session, event, start, end],
+      "INSERT INTO evidence VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      ...[dataset, memory, at, agent, sessionId, session, event, start, end],
     );
   }
+  // What the rules inferred from the old words need not hold of the new.
+  if (old && old.key !== key) dropEdges({ sql, dataset }, id, "origin = 'rules'");
   const owner = { text, memory, at: validFrom };
-  if (old === undefined) passages.add(owner, spans);
-  else passages.replace(old, owner, spans, rederive);
+  if (old) passages.replace(old.text, owner, spans, rederive);
+  else passages.add(owner, spans);
+}
+
+/** Removes the evidence that meets a condition, and any memory that this leaves with none. */
+export function dropEvidence(
+  scope: WriteScope,
+  passages: PassageWriter,
+  condition: string,
+  ...values: unknown[]
+): void {
+  const { sql, dataset, replica, seq } = scope;
+  const touched = sql.column<number>(
+    `DELETE FROM evidence WHERE dataset = ? AND ${condition} RETURNING memory`,
+    ...[dataset, ...values],
+  );
+  for (const row of new Set(touched)) {
+    const { changes } = sql.run(
+      `UPDATE memories SET valid_from = first, said_at = last, replica = @replica, seq = @seq
+       FROM (SELECT min(at) AS first, max(at) AS last FROM evidence WHERE memory = @row)
+       WHERE row = @row AND first IS NOT NULL`,
+      { row, replica, seq },
+    );
+    if (changes === 0)
+      eraseMemory(scope, passages, sql.value("SELECT id FROM memories WHERE row = ?", row) ?? "");
+  }
+}
+
+export function eraseMemory({ sql, dataset }: Scope, passages: PassageWriter, id: string): void {
+  const gone = sql.get<{ row: number; text: number }>(
+    "DELETE FROM memories WHERE dataset = ? AND id = ? RETURNING row, text",
+    ...[dataset, id],
+  );
+  if (!gone) return;
+  sql.run("DELETE FROM evidence WHERE memory = ?", gone.row);
+  dropEdges({ sql, dataset }, id, "1");
+  passages.erase(gone.text);
+}
+
+function dropEdges({ sql, dataset }: Omit<Scope, "name">, id: string, condition: string): void {
+  for (const end of ["from_id", "to_id"]) {
+    sql.run(`DELETE FROM edges WHERE dataset = ? AND ${end} = ? AND ${condition}`, dataset, id);
+  }
 }

@@ -60,30 +60,40 @@ export const migrations: readonly string[] = [
     on_disk INTEGER NOT NULL,
     recorded INTEGER NOT NULL DEFAULT 0,
     recorded_at INTEGER,
+    extraction TEXT,
     replica TEXT NOT NULL,
     seq INTEGER NOT NULL,
     UNIQUE (dataset, id)
   ) STRICT;
   CREATE INDEX events_in_order ON events (session, position);
   CREATE INDEX events_by_key ON events (session, key);
+  CREATE INDEX events_to_extract ON events (dataset, extraction, at) WHERE extraction IN ('extract', 'refine');
 
   CREATE TABLE memories (
     row INTEGER PRIMARY KEY,
     dataset INTEGER NOT NULL,
     id TEXT NOT NULL,
     text INTEGER NOT NULL,
+    text_key TEXT NOT NULL,
     origin TEXT NOT NULL,
     valid_from INTEGER NOT NULL,
     learned_at INTEGER NOT NULL,
+    said_at INTEGER NOT NULL,
+    retracted_at INTEGER,
+    linked INTEGER NOT NULL DEFAULT 0,
     replica TEXT NOT NULL,
     seq INTEGER NOT NULL,
     UNIQUE (dataset, id)
   ) STRICT;
+  CREATE INDEX memories_by_text ON memories (dataset, text_key);
+  CREATE INDEX memories_to_link ON memories (dataset) WHERE NOT linked;
+  CREATE INDEX memories_retracted ON memories (dataset) WHERE retracted_at IS NOT NULL;
 
   -- Part of its memory. It names a session by id, as that may be stored only later.
   CREATE TABLE evidence (
     dataset INTEGER NOT NULL,
     memory INTEGER NOT NULL,
+    at INTEGER NOT NULL,
     agent TEXT,
     session_id TEXT,
     session TEXT,
@@ -93,6 +103,46 @@ export const migrations: readonly string[] = [
   ) STRICT;
   CREATE INDEX evidence_by_memory ON evidence (memory);
   CREATE INDEX evidence_by_session ON evidence (dataset, session);
+  CREATE INDEX evidence_by_event ON evidence (dataset, event);
+
+  CREATE TABLE edges (
+    row INTEGER PRIMARY KEY,
+    dataset INTEGER NOT NULL,
+    from_id TEXT NOT NULL,
+    to_id TEXT NOT NULL,
+    type TEXT NOT NULL,
+    weight REAL NOT NULL,
+    origin TEXT NOT NULL,
+    since INTEGER,
+    replica TEXT NOT NULL,
+    seq INTEGER NOT NULL,
+    UNIQUE (dataset, from_id, to_id, type)
+  ) STRICT;
+  CREATE INDEX edges_by_target ON edges (dataset, to_id);
+
+  CREATE TABLE documents (
+    row INTEGER PRIMARY KEY,
+    dataset INTEGER NOT NULL,
+    id TEXT NOT NULL,
+    text INTEGER NOT NULL,
+    digest TEXT NOT NULL,
+    chars INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    replica TEXT NOT NULL,
+    seq INTEGER NOT NULL,
+    UNIQUE (dataset, id)
+  ) STRICT;
+
+  -- Part of its document. Its place stays out of its text, so a part that has only moved keeps its vector.
+  CREATE TABLE parts (
+    text INTEGER PRIMARY KEY,
+    document INTEGER NOT NULL,
+    ordinal INTEGER NOT NULL,
+    page INTEGER,
+    first_line INTEGER,
+    last_line INTEGER
+  ) STRICT;
+  CREATE INDEX parts_in_order ON parts (document, ordinal);
 
   CREATE TABLE tombstones (
     row INTEGER PRIMARY KEY,
@@ -104,7 +154,7 @@ export const migrations: readonly string[] = [
     UNIQUE (dataset, id)
   ) STRICT;
 
-  -- Derived, like each dataset's keyword table. A row is its dataset's times 2^32, plus a number never used again.
+  -- Derived, like each dataset's keyword table. See passages.ts for how rows are numbered.
   CREATE TABLE passages (
     row INTEGER PRIMARY KEY,
     text INTEGER NOT NULL,
@@ -124,13 +174,14 @@ export const migrations: readonly string[] = [
   CREATE TABLE vectors (
     row INTEGER PRIMARY KEY AUTOINCREMENT,
     dataset INTEGER NOT NULL,
+    shelf INTEGER NOT NULL,
     passage INTEGER NOT NULL UNIQUE,
     model TEXT NOT NULL,
     text_key TEXT NOT NULL,
     signs BLOB NOT NULL,
     bytes BLOB NOT NULL
   ) STRICT;
-  CREATE INDEX vectors_in_order ON vectors (dataset, model, row, signs);
+  CREATE INDEX vectors_in_order ON vectors (shelf, model, row, signs);
   CREATE INDEX vectors_by_text ON vectors (dataset, text_key);
 
   -- Local.
@@ -161,6 +212,8 @@ export const migrations: readonly string[] = [
     at INTEGER NOT NULL,
     PRIMARY KEY (dataset, session_id, epoch, text_key)
   ) STRICT, WITHOUT ROWID;
+
+  CREATE TABLE spending (day TEXT PRIMARY KEY, tokens INTEGER NOT NULL) STRICT, WITHOUT ROWID;
 
   CREATE TABLE jobs (
     kind TEXT NOT NULL,

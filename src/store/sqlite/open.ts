@@ -1,6 +1,7 @@
 import { chmodSync, existsSync } from "node:fs";
 import type { Database } from "better-sqlite3";
 import { WaymarkError } from "../../core/errors.ts";
+import { isProject } from "../../core/records.ts";
 import { openSqlite } from "../../core/sqlite.ts";
 import { Connection } from "./connection.ts";
 import { migrations } from "./migrations.ts";
@@ -36,6 +37,9 @@ export function openForReading(path: string): Connection {
   const db = openSqlite(path, { timeout: busyTimeoutMs, readonly: true });
   db.pragma("temp_store = MEMORY");
   db.pragma("cache_size = -24000");
+  db.function("is_project", { deterministic: true }, (wanted, project, folder) =>
+    Number(isProject(wanted as string, project as string | null, folder as string | null)),
+  );
   return new Connection(db);
 }
 

@@ -3,8 +3,10 @@ import { WaymarkError } from "../../core/errors.ts";
 import type { Tombstone } from "../../core/records.ts";
 import type { Counts, Page } from "../store.ts";
 import type { Scope } from "./connection.ts";
+import { type DocumentRow, selectDocuments, toDocument } from "./documents.ts";
+import { type EdgeRow, selectEdges, toEdge } from "./edges.ts";
 import { type EventRow, selectEvents, takePage, toEvent } from "./events.ts";
-import { type MemoryRow, selectMemories, toMemory } from "./memories.ts";
+import { isCurrent, type MemoryRow, selectMemories, toMemory } from "./memories.ts";
 import { type SessionRow, selectSessions, toSession } from "./sessions.ts";
 import { waitingForVector } from "./vectors.ts";
 
@@ -13,7 +15,8 @@ export function counts({ sql, dataset }: Scope): Counts {
     sql.value<number>(`SELECT count(*) FROM ${from}`, dataset, ...more) ?? 0;
   const skipped = "skipped_sessions WHERE dataset = ? AND audience = ?";
   return {
-    memories: count("memories WHERE dataset = ?"),
+    memories: count(`memories m WHERE m.dataset = ? AND ${isCurrent}`),
+    documents: count("documents WHERE dataset = ?"),
     agents: sql.all(
       `SELECT agent, count(*) AS sessions, sum(events) AS events FROM sessions
        WHERE dataset = ? AND events > 0 GROUP BY agent`,
@@ -31,10 +34,12 @@ const pageChars = 2_000_000;
 /** In the order in which a reader of the pages needs them. `+` keeps SQLite on the row order, off the dataset's index. */
 const tables = {
   tombstones:
-    "SELECT x.row, x.id, x.at, '' AS body FROM tombstones x WHERE +x.dataset = ? AND x.row > ? ORDER BY x.row",
+    "SELECT x.row, x.id, x.at, 0 AS chars FROM tombstones x WHERE +x.dataset = ? AND x.row > ? ORDER BY x.row",
   sessions: `${selectSessions} WHERE +s.dataset = ? AND s.row > ? ORDER BY s.row`,
   events: `${selectEvents} WHERE +e.dataset = ? AND e.row > ? ORDER BY e.row`,
   memories: `${selectMemories} WHERE +m.dataset = ? AND m.row > ? ORDER BY m.row`,
+  edges: `${selectEdges} WHERE +g.dataset = ? AND g.row > ? ORDER BY g.row`,
+  documents: `${selectDocuments} WHERE +d.dataset = ? AND d.row > ? ORDER BY d.row`,
 };
 
 type Table = keyof typeof tables;
@@ -48,7 +53,14 @@ export function page({ sql, dataset }: Scope, after: string | undefined): Page {
     });
   }
 
-  const rows: Record<Table, unknown[]> = { tombstones: [], sessions: [], events: [], memories: [] };
+  const rows: Record<Table, unknown[]> = {
+    tombstones: [],
+    sessions: [],
+    events: [],
+    memories: [],
+    edges: [],
+    documents: [],
+  };
   let next: string | undefined;
   for (const name of names.slice(names.indexOf(first as Table))) {
     const from = name === first ? Number(firstRow) : 0;
@@ -69,6 +81,8 @@ export function page({ sql, dataset }: Scope, after: string | undefined): Page {
     sessions: (rows.sessions as SessionRow[]).map(toSession),
     events: (rows.events as EventRow[]).map(toEvent),
     memories: (rows.memories as MemoryRow[]).map((row) => toMemory(sql, row)),
+    edges: (rows.edges as EdgeRow[]).map(toEdge),
+    documents: (rows.documents as DocumentRow[]).map((row) => toDocument(sql, row)),
     next,
   };
 }

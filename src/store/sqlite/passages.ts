@@ -1,10 +1,13 @@
 // Passages and each dataset's keyword table, kept in step.
 import type { Passage } from "../../core/records.ts";
 import type { Scope } from "./connection.ts";
+import { eraseText } from "./texts.ts";
 
-const rowsPerDataset = 2 ** 32;
+/** Each dataset has two shelves, one for memories and one for all else, and each shelf is a range of rows. */
+export const shelfRows = 2 ** 31;
 
-export const firstPassageRow = (dataset: number): number => dataset * rowsPerDataset;
+/** A passage's row is its shelf times `shelfRows`, plus a number that its dataset never uses again. */
+export const shelfOf = (dataset: number, isMemory: boolean): number => dataset * 2 + Number(isMemory);
 
 /** A table each, so that one dataset's words never weigh on another's ranking. */
 export const keywordTable = (dataset: number): string => `keywords_${dataset}`;
@@ -39,7 +42,7 @@ export class PassageWriter {
   add({ text, event, memory, at }: PassageOwner, passages: readonly Passage[]): void {
     const { sql, dataset } = this.#scope;
     for (const { start, end, terms, termCount, embedOrder } of passages) {
-      const row = firstPassageRow(dataset) + ++this.#last;
+      const row = shelfOf(dataset, memory !== undefined) * shelfRows + ++this.#last;
       sql.run(
         `INSERT INTO passages (row, text, event, memory, span_start, span_end, terms, at, embed_order)
          VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
@@ -78,11 +81,17 @@ export class PassageWriter {
     }
   }
 
+  /** Removes a text's passages and the text itself. */
+  erase(text: number): void {
+    this.remove(text);
+    eraseText(this.#scope.sql, text);
+  }
+
   /** FTS5 writes out a segment whenever another statement opens a savepoint, so its inserts go last, together. */
   flush(): void {
     const { sql, dataset } = this.#scope;
     const insert = `INSERT INTO ${keywordTable(dataset)} (rowid, terms) VALUES (?, ?)`;
-    for (const [row, terms] of this.#added) sql.run(insert, BigInt(row), terms);
+    for (const [row, terms] of this.#added.sort(([a], [b]) => a - b)) sql.run(insert, BigInt(row), terms);
     sql.run(
       "UPDATE datasets SET last_passage = ?, passages = passages + ?, terms = terms + ? WHERE row = ?",
       ...[this.#last, this.#passages, this.#terms, dataset],

@@ -3,9 +3,12 @@ import { serve } from "../../core/worker.ts";
 import type { DatasetReads } from "../store.ts";
 import { awareness } from "./awareness.ts";
 import { type Connection, findDataset, type Implementation, type Scope } from "./connection.ts";
+import { documents } from "./documents.ts";
+import { edges, neighbourhood } from "./edges.ts";
 import { events, eventsById, outlines, replies } from "./events.ts";
+import { extraction, turns } from "./extraction.ts";
 import { dependents, forgotten } from "./forget.ts";
-import { memories } from "./memories.ts";
+import { listMemories, memories, memoriesByText, memoriesCiting, retracted, unlinked } from "./memories.ts";
 import { openForReading } from "./open.ts";
 import { counts, page } from "./overview.ts";
 import { search } from "./search.ts";
@@ -17,25 +20,34 @@ const reads: Implementation<DatasetReads, Scope> = {
   awareness,
   counts,
   dependents,
+  documents,
+  edges,
   events,
   eventsById,
+  extraction,
   forgotten,
+  listMemories,
   memories,
+  memoriesByText,
+  memoriesCiting,
+  neighbourhood,
   outlines,
   page,
   placeOf,
   replies,
+  retracted,
   search,
   sessions,
   sources,
+  turns,
   unembedded,
+  unlinked,
 };
 
 let connection: Connection | undefined;
 
 const api = {
-  /** Answers once the thread is up. */
-  ready: (): void => {},
+  methods: () => Object.keys(reads) as (keyof DatasetReads)[],
 
   /** One transaction, so that a read of several statements sees one state. */
   read(name: string, method: keyof DatasetReads, argument: unknown): unknown {

@@ -1,17 +1,20 @@
-import { defined } from "../../core/collections.ts";
-import { searchText } from "../../core/records.ts";
-import { cosine } from "../quantise.ts";
-import type { Candidate, SearchQuery, SearchResult } from "../search.ts";
+import type { SearchQuery, SearchResult } from "../search.ts";
+import { candidates } from "./candidates.ts";
 import { list, type Scope } from "./connection.ts";
-import { admitter } from "./filter.ts";
-import { nominateByKeyword } from "./keyword-arm.ts";
-import { nominateByVector } from "./vector-arm.ts";
-import { waitingForVector } from "./vectors.ts";
+import { onShelf, type Sieve, sievesOf } from "./filter.ts";
+import { KeywordArm, type Size } from "./keyword-arm.ts";
+import { shelfOf } from "./passages.ts";
+import { nominateByVector, type QueryVector } from "./vector-arm.ts";
+import { vectorOfMemory, waitingForVector } from "./vectors.ts";
+
+/** Beside history, memories get this share of an arm's places on top. */
+const memoryShare = 0.3;
 
 export function search(scope: Scope, query: SearchQuery): SearchResult {
-  const size = scope.sql.get<{ passages: number; terms: number; lastPassage: number }>(
+  const { sql, dataset } = scope;
+  const size = sql.get<Size & { terms: number }>(
     "SELECT passages, terms, last_passage AS lastPassage FROM datasets WHERE row = ?",
-    scope.dataset,
+    dataset,
   );
   if (!size?.passages) {
     return {
@@ -21,63 +24,61 @@ export function search(scope: Scope, query: SearchQuery): SearchResult {
     };
   }
 
-  const admit = admitter(scope, query.filter);
-  const { passages, frequency } = nominateByKeyword(scope, query.terms, size, query.keywordLimit, admit);
-  const near = query.vector ? nominateByVector(scope, query.vector, query.vectorLimit, admit) : [];
+  const sieves = sievesOf(scope, query.filter);
+  const keywords = new KeywordArm(
+    scope,
+    query.terms,
+    size,
+    sieves.map(({ shelf }) => shelf),
+  );
+  const vector = queryVector(scope, query.vector);
+  const nominees = sieves.flatMap((sieve) => {
+    const isMemory = sieve.shelf === shelfOf(dataset, true);
+    const places = (limit = 0): number =>
+      Math.ceil(isMemory && sieves.length > 1 ? limit * memoryShare : limit);
+    return [
+      ...(query.keywordLimit ? keywords.nominate(sieve, places(query.keywordLimit)) : []),
+      ...(vector && query.vectorLimit
+        ? nominateByVector(scope, vector, sieve, places(query.vectorLimit))
+        : []),
+      ...(query.recentLimit ? newest(scope, sieve, places(query.recentLimit)) : []),
+      ...(isMemory && query.memories ? named(scope, sieve, query.memories) : []),
+    ];
+  });
   return {
-    candidates: candidates(scope, [...passages, ...near], query.vector),
-    corpus: { passages: size.passages, meanTerms: size.terms / size.passages || 1, frequency },
-    awaitsVectors: Boolean(
-      scope.sql.value(`SELECT 1 FROM passages p WHERE ${waitingForVector} LIMIT 1`, scope.dataset),
-    ),
+    candidates: candidates(scope, nominees, vector),
+    corpus: {
+      passages: size.passages,
+      meanTerms: size.terms / size.passages || 1,
+      frequency: keywords.frequency,
+    },
+    awaitsVectors: Boolean(sql.value(`SELECT 1 FROM passages p WHERE ${waitingForVector} LIMIT 1`, dataset)),
   };
 }
 
-interface CandidateRow extends Omit<Candidate, "text" | "delegated"> {
-  textRow: number;
-  sessionText: number | null;
-  end: number;
-  relation: string | null;
-  bytes: Buffer | null;
+function queryVector(scope: Scope, vector: SearchQuery["vector"]): QueryVector | undefined {
+  if (!vector) return undefined;
+  const { model } = vector;
+  const values =
+    typeof vector.values === "string" ? vectorOfMemory(scope, vector.values, model) : vector.values;
+  return values && { model, values };
 }
 
-function candidates({ sql }: Scope, passages: readonly number[], vector: SearchQuery["vector"]): Candidate[] {
-  const rows = sql.all<CandidateRow>(
-    `SELECT coalesce(e.id, m.id) AS id, coalesce(e.kind, 'memory') AS kind, p.span_start AS start, p.span_end AS "end",
-       p.at, e.key, coalesce(s.id, cited.session) AS session, coalesce(s.agent, cited.agent) AS agent,
-       coalesce(s.session_id, cited.session_id) AS sessionId, s.relation, p.text AS textRow, s.text AS sessionText,
-       v.bytes
-     FROM passages p
-       LEFT JOIN events e ON e.row = p.event
-       LEFT JOIN sessions s ON s.row = e.session
-       LEFT JOIN memories m ON m.row = p.memory
-       LEFT JOIN evidence cited ON cited.rowid = (
-         SELECT max(rowid) FROM evidence WHERE memory = p.memory AND agent IS NOT NULL)
-       LEFT JOIN vectors v ON v.passage = p.row AND v.model = ?
-     WHERE p.row IN ${list}`,
-    ...[vector?.model, JSON.stringify(passages)],
+/** The openings of what was said or kept, since a tool's output says little by itself. */
+function newest({ sql }: Scope, sieve: Sieve, limit: number): number[] {
+  const rows = sql.column<number>(
+    `SELECT p.row FROM passages p
+     WHERE ${onShelf(sieve.shelf, "p.row")} AND p.span_start = 0 AND p.embed_order IS NOT NULL AND ${sieve.narrow?.where ?? 1}
+     ORDER BY p.at DESC LIMIT ?`,
+    ...[...(sieve.narrow?.values ?? []), limit * 2],
   );
-  // A long turn has many passages and a session many turns; each text is read once.
-  const bodies = new Map(
-    sql
-      .all<{ row: number; body: string }>(
-        `SELECT row, body FROM texts WHERE row IN ${list}`,
-        JSON.stringify(rows.flatMap((row) => [row.textRow, row.sessionText])),
-      )
-      .map(({ row, body }) => [row, JSON.parse(body)]),
+  return sieve.admit(rows, limit);
+}
+
+function named({ sql, dataset }: Scope, sieve: Sieve, ids: readonly string[]): number[] {
+  const rows = sql.column<number>(
+    `SELECT p.row FROM memories m CROSS JOIN passages p ON p.text = m.text WHERE m.dataset = ? AND m.id IN ${list}`,
+    ...[dataset, JSON.stringify(ids)],
   );
-  return rows.map(({ textRow, sessionText, end, relation, bytes, ...columns }) => {
-    const body = bodies.get(textRow);
-    const { project, folder } = sessionText === null ? body : bodies.get(sessionText);
-    return defined({
-      ...columns,
-      text: searchText(body).slice(columns.start, end),
-      project,
-      folder,
-      type: body.type,
-      tags: body.tags,
-      delegated: relation === "subagent" || undefined,
-      similarity: vector && bytes ? cosine(vector.values, bytes) : undefined,
-    });
-  });
+  return sieve.admit(rows, rows.length);
 }

@@ -14,33 +14,24 @@ export async function openSqliteStore(path: string): Promise<Store> {
     await writer.call("close").finally(() => writer.close());
   }
 
-  try {
-    await Promise.all([writer.call("open"), reader.call("ready")]);
-  } catch (error) {
-    await close().catch(() => {});
-    throw error;
-  }
+  const [, readMethods] = await Promise.all([writer.call("open"), reader.call("methods")]).catch(
+    async (error) => {
+      await close().catch(() => {});
+      throw error;
+    },
+  );
 
   function dataset(name: string): Dataset {
-    const read = <Method extends keyof DatasetReads>(method: Method) =>
-      ((argument?: unknown) => reader.call("read", name, method, argument)) as DatasetReads[Method];
+    // The reader thread's table of methods is the one list of them.
+    const reads = Object.fromEntries(
+      readMethods.map((method) => [
+        method,
+        (argument: unknown) => reader.call("read", name, method, argument),
+      ]),
+    ) as unknown as DatasetReads;
     return {
+      ...reads,
       name,
-      awareness: read("awareness"),
-      counts: read("counts"),
-      dependents: read("dependents"),
-      events: read("events"),
-      eventsById: read("eventsById"),
-      forgotten: read("forgotten"),
-      memories: read("memories"),
-      outlines: read("outlines"),
-      page: read("page"),
-      placeOf: read("placeOf"),
-      replies: read("replies"),
-      search: read("search"),
-      sessions: read("sessions"),
-      sources: read("sources"),
-      unembedded: read("unembedded"),
       commit: (changes) => writer.call("commit", name, changes),
       forget: (request) => writer.call("forget", name, request),
       scrub: () => writer.call("scrub", name),
@@ -53,6 +44,10 @@ export async function openSqliteStore(path: string): Promise<Store> {
   return {
     dataset,
     jobs: { request: job("request"), lease: job("lease"), hold: job("hold"), finish: job("finish") },
+    spending: {
+      get: (day) => writer.call("spent", day),
+      add: (day, tokens) => writer.call("spend", day, tokens),
+    },
     adoptStage: (stage, version, kind) => writer.call("adoptStage", stage, version, kind),
     close,
   };

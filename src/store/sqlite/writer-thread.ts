@@ -47,6 +47,12 @@ const api = {
     transaction((sql) =>
       (jobQueue[method] as (sql: Connection, ...args: unknown[]) => unknown)(sql, ...args),
     ),
+  spent: (day: string): number => connect().value("SELECT tokens FROM spending WHERE day = ?", day) ?? 0,
+  spend: (day: string, tokens: number): number =>
+    connect().value(
+      "INSERT INTO spending VALUES (?, ?) ON CONFLICT DO UPDATE SET tokens = tokens + excluded.tokens RETURNING tokens",
+      ...[day, Math.round(tokens)],
+    ) ?? 0,
   close(): void {
     connection?.db.close();
   },

@@ -1,0 +1,90 @@
+import type { MemoryView } from "../../contract/memories.ts";
+import type { Output } from "../../contract/operations.ts";
+import { plural } from "../../core/text.ts";
+import type { Paint } from "../terminal.ts";
+import { block, facts, inline, joined, localTime, table } from "./layout.ts";
+
+const lineBytes = 200;
+const day = (at: string | undefined): string => localTime(at).slice(0, 10);
+
+/** What a memory or hit replaced, was replaced by, or disagrees with. */
+export function standingLines(
+  of: Pick<MemoryView, "replaces" | "replacedBy" | "conflictsWith">,
+  margin: string,
+): string[] {
+  const lines = (label: string, mentions: MemoryView["replaces"] = []): string[] =>
+    mentions.map(({ text, at }) => `${margin}${label} (${day(at)}): ${inline(text, lineBytes)}`);
+  return [
+    ...lines("replaced by", of.replacedBy && [of.replacedBy]),
+    ...lines("replaces", of.replaces),
+    ...lines("disagrees with", of.conflictsWith),
+  ];
+}
+
+export function renderMemory(memory: MemoryView, paint: Paint): string {
+  const { id, type, state, origin, tags, importance, confidence, project } = memory;
+  return joined([
+    paint("bold", facts(id, type, state, project)),
+    block(memory.text),
+    ...standingLines(memory, "  "),
+    ...(memory.versions ?? []).map(({ text, until }) => `  until ${day(until)}: ${inline(text, lineBytes)}`),
+    paint(
+      "dim",
+      `  ${facts(`origin ${origin}`, `importance ${importance}`, `confidence ${confidence}`, tags.length > 0 && `tags: ${tags.join(", ")}`)}`,
+    ),
+    ...memory.evidence.map(({ at, agent, event, session, quote }) =>
+      paint(
+        "dim",
+        `  ${facts(`stated ${localTime(at)}`, agent, event ?? session, quote && `"${inline(quote, lineBytes)}"`)}`,
+      ),
+    ),
+  ]);
+}
+
+export function renderRetract({ id, text, state }: MemoryView): string {
+  if (state !== "retracted") return `Restored: ${inline(text, lineBytes)}`;
+  return `Hidden: ${inline(text, lineBytes)}\nTo bring it back: waymark retract ${inline(id)} --undo`;
+}
+
+export function renderList({ memories, total }: Output<"list">, paint: Paint): string {
+  if (memories.length === 0) return "No such memories. `waymark remember` stores one.";
+  const rows = memories.map(({ id, at, type, text }) => [id, day(at), type, inline(text, lineBytes)]);
+  const more =
+    total > memories.length &&
+    `${memories.length} of ${plural(total, "memory", "memories")}; see --limit and --offset.`;
+  return joined([table(paint, ["ID", "STATED", "TYPE", "TEXT"], rows), more]);
+}
+
+export function renderAssociate({ from, type, to, removed }: Output<"associate">): string {
+  return inline(`${removed ? "Removed" : "Linked"}: ${from} ${type} ${to}`);
+}
+
+export function renderRelated({ memories, edges }: Output<"related">, paint: Paint): string {
+  if (memories.length === 0) return "Nothing is linked to it. `waymark associate` adds a link.";
+  const rows = memories.map(({ id, state, text }) => {
+    const links = edges.filter(({ from, to }) => from === id || to === id);
+    return [id, [...new Set(links.map(({ type }) => type))].join(", "), state, inline(text, lineBytes)];
+  });
+  return table(paint, ["ID", "LINK", "STATE", "TEXT"], rows);
+}
+
+export function renderTimeline({ entries }: Output<"timeline">, paint: Paint): string {
+  if (entries.length === 0) return "No memory is about that. `waymark recall` searches history too.";
+  const rows = entries.map(({ at, until, state, id, text }) => [
+    day(at),
+    day(until),
+    state,
+    id,
+    inline(text, lineBytes),
+  ]);
+  return table(paint, ["FROM", "UNTIL", "STATE", "ID", "TEXT"], rows);
+}
+
+export function renderDocuments({ documents }: Output<"documents">, paint: Paint): string {
+  if (documents.length === 0) return "No documents. `waymark ingest <path>` adds files and folders.";
+  return table(
+    paint,
+    ["ID", "CHANGED", "PARTS", "SOURCE"],
+    documents.map(({ id, at, parts, source }) => [id, day(at), parts, source]),
+  );
+}

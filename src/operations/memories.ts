@@ -1,0 +1,48 @@
+import { isDeepStrictEqual } from "node:util";
+import { WaymarkError } from "../core/errors.ts";
+import type { MemoryRecord } from "../core/records.ts";
+import { head } from "../core/text.ts";
+import { indexedMemories } from "../knowledge/drafts.ts";
+import { requireMemory, viewOf, viewsOf } from "./memory-views.ts";
+import { cleanContent } from "./remember.ts";
+import type { Handler } from "./services.ts";
+
+const quoteChars = 2000;
+
+export const get: Handler<"get"> = async ({ id }, { dataset }) => {
+  const memory = await requireMemory(dataset, id);
+  const view = await viewOf(dataset, memory);
+  const turns = await dataset.eventsById(memory.evidence.flatMap(({ event }) => event ?? []));
+  const evidence = view.evidence.map((cited) => {
+    const text = turns.find((turn) => turn.id === cited.event)?.text;
+    return text ? { ...cited, quote: head(text.slice(cited.start, cited.end), quoteChars) } : cited;
+  });
+  return { ...view, evidence };
+};
+
+export const list: Handler<"list"> = async ({ state, type, tags, offset, limit }, { dataset }) => {
+  const { memories, total } = await dataset.listMemories({ state, type, tags, offset, limit });
+  return { memories: await viewsOf(dataset, memories), total };
+};
+
+export const update: Handler<"update"> = (input, { dataset, intake, now }) =>
+  intake.exclusively(async () => {
+    const changes = cleanContent(input);
+    if (Object.keys(changes).length === 0) {
+      throw new WaymarkError("bad_request", "update was given nothing to change.", {
+        hint: "Give a new text, type, tags, importance or confidence.",
+      });
+    }
+    const old = await requireMemory(dataset, input.id);
+    if (isDeepStrictEqual({ ...old, ...changes }, old)) return viewOf(dataset, old);
+    const { text, type, tags, importance, confidence, versions = [] } = old;
+    const memory: MemoryRecord = {
+      ...old,
+      ...changes,
+      // Once edited, it is no longer an extractor's to take back.
+      origin: old.origin === "extracted" ? "user" : old.origin,
+      versions: [...versions, { text, type, tags, importance, confidence, until: now() }],
+    };
+    await intake.commit(dataset, { memories: indexedMemories([memory]) });
+    return viewOf(dataset, memory);
+  });

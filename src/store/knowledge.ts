@@ -1,0 +1,74 @@
+// The part of the store's interface that holds memories and their edges.
+import type { EventId, MemoryId, SessionId } from "../core/ids.ts";
+import type { Edge, MemoryRecord } from "../core/records.ts";
+
+export interface KnowledgeReads {
+  /** In the order in which they were first stored. */
+  memories(ids: readonly MemoryId[]): Promise<MemoryRecord[]>;
+  /** Those whose text has one of these `textKey`s. */
+  memoriesByText(keys: readonly string[]): Promise<MemoryRecord[]>;
+  memoriesCiting(events: readonly EventId[]): Promise<MemoryRecord[]>;
+  /** The last stated first. */
+  listMemories(query: MemoryQuery): Promise<{ memories: MemoryRecord[]; total: number }>;
+  retracted(): Promise<MemoryRecord[]>;
+  /** These memories, and those within `depth` edges of these types (or of any), up to `limit` in all. */
+  neighbourhood(query: {
+    ids: readonly MemoryId[];
+    types?: readonly string[];
+    depth: number;
+    limit: number;
+  }): Promise<Graph>;
+  edges(query: { type: string; origin: Edge["origin"]; limit: number }): Promise<Edge[]>;
+  /** Those not yet compared with their neighbours, the last stored first. */
+  unlinked(query: { embeddedOnly: boolean; limit: number }): Promise<MemoryRecord[]>;
+  /** The turns that wait for a stage, newest first. */
+  turns(query: { stage: "extract" | "refine"; limit: number }): Promise<StoredTurn[]>;
+  extraction(): Promise<Record<ExtractionState, { turns: number; chars: number }>>;
+}
+
+export interface KnowledgeChanges {
+  /** Kept only while both ends exist. One of the three that bear on currency takes the place of another. */
+  edges?: Edge[];
+  /** In either direction. */
+  removedEdges?: Pick<Edge, "from" | "to" | "type">[];
+  /** Compared with their neighbours. */
+  linked?: MemoryId[];
+  /** These turns now state exactly the `memories` of this commit: any other memory loses them as evidence. */
+  extracted?: { events: EventId[]; state: ExtractionState };
+  /** Moves these turns on, and leaves their memories as they are. */
+  passedOver?: { events: EventId[]; state: ExtractionState };
+  /** Queues again every turn that only the rules have been over. */
+  redo?: boolean;
+}
+
+/** A turn waits for the rules (`extract`), then perhaps for the LLM (`refine`), and rests in one of the other two. */
+export type ExtractionState = "extract" | "extracted" | "refine" | "refined";
+
+export const currencyTypes = ["replaces", "conflicts", "restates"];
+
+export interface Graph {
+  memories: MemoryRecord[];
+  edges: Edge[];
+}
+
+export interface MemoryQuery {
+  state: "current" | "superseded" | "retracted" | "all";
+  type?: string;
+  tags?: readonly string[];
+  offset: number;
+  limit: number;
+}
+
+export interface StoredTurn {
+  id: EventId;
+  role: "user" | "assistant";
+  /** Empty for a turn that is no one's own word: one that was rewound, or a subagent's. */
+  text: string;
+  at: number;
+  speaker?: string;
+  project?: string;
+  previous?: string;
+  agent: string;
+  sessionId: string;
+  session: SessionId;
+}

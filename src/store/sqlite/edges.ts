@@ -1,0 +1,89 @@
+import { defined } from "../../core/collections.ts";
+import type { MemoryId } from "../../core/ids.ts";
+import type { Edge } from "../../core/records.ts";
+import { currencyTypes, type Graph, type KnowledgeChanges, type KnowledgeReads } from "../knowledge.ts";
+import { list, type Scope, type WriteScope } from "./connection.ts";
+import { memories } from "./memories.ts";
+
+export const selectEdges = `
+  SELECT g.row, g.from_id AS "from", g.to_id AS "to", g.type, g.weight, g.origin, g.since, 0 AS chars FROM edges g`;
+
+export type EdgeRow = Edge & { row: number; chars: number };
+
+export function toEdge({ row: _row, chars: _chars, ...edge }: EdgeRow): Edge {
+  return defined(edge);
+}
+
+const betweenPair = `dataset = @dataset AND (from_id, to_id) IN (VALUES (@from, @to), (@to, @from))
+  AND from_id IN (@from, @to)`;
+
+export function edges({ sql, dataset }: Scope, query: Parameters<KnowledgeReads["edges"]>[0]): Edge[] {
+  return sql
+    .all<EdgeRow>(
+      `${selectEdges} WHERE g.dataset = ? AND g.type = ? AND g.origin = ? ORDER BY g.row DESC LIMIT ?`,
+      ...[dataset, query.type, query.origin, query.limit],
+    )
+    .map(toEdge);
+}
+
+export function neighbourhood(scope: Scope, query: Parameters<KnowledgeReads["neighbourhood"]>[0]): Graph {
+  const reached = new Set<MemoryId>(query.ids);
+  const found = new Map<number, EdgeRow>();
+  let frontier = [...reached];
+  for (let depth = 0; depth < query.depth && frontier.length > 0; depth++) {
+    const touching = ["from_id", "to_id"].flatMap((end) =>
+      scope.sql.all<EdgeRow>(
+        `${selectEdges} WHERE g.dataset = @dataset AND g.${end} IN (SELECT value FROM json_each(@ids))
+           AND (@types IS NULL OR g.type IN (SELECT value FROM json_each(@types)))`,
+        {
+          dataset: scope.dataset,
+          ids: JSON.stringify(frontier),
+          types: query.types && JSON.stringify(query.types),
+        },
+      ),
+    );
+    frontier = [];
+    for (const edge of touching.sort((a, b) => b.weight - a.weight || b.row - a.row)) {
+      const fresh = [edge.from, edge.to].find((id) => !reached.has(id));
+      if (fresh && reached.size >= query.limit) continue;
+      if (fresh) frontier.push(fresh);
+      if (fresh) reached.add(fresh);
+      found.set(edge.row, edge);
+    }
+  }
+  return { memories: memories(scope, [...reached]), edges: [...found.values()].map(toEdge) };
+}
+
+export function saveEdges({ sql, dataset, replica, seq }: WriteScope, changes: KnowledgeChanges): void {
+  for (const edge of changes.removedEdges ?? []) {
+    sql.run(`DELETE FROM edges WHERE ${betweenPair} AND type = @type`, { ...edge, dataset });
+  }
+  const ofCurrency = `${betweenPair} AND type IN (${currencyTypes.map((type) => `'${type}'`).join(", ")})`;
+  for (const edge of changes.edges ?? []) {
+    const values = { since: null, ...edge, dataset, replica, seq };
+    const ends = sql.value(
+      "SELECT count(*) FROM memories WHERE dataset = @dataset AND id IN (@from, @to)",
+      values,
+    );
+    if (ends !== 2) continue;
+    if (currencyTypes.includes(edge.type)) {
+      const origins = sql.column<Edge["origin"]>(`SELECT origin FROM edges WHERE ${ofCurrency}`, values);
+      if (origins.some((origin) => authority[origin] > authority[edge.origin])) continue;
+      sql.run(`DELETE FROM edges WHERE ${ofCurrency}`, values);
+    }
+    sql.run(
+      `INSERT OR REPLACE INTO edges (dataset, from_id, to_id, type, weight, origin, since, replica, seq)
+       VALUES (@dataset, @from, @to, @type, @weight, @origin, @since, @replica, @seq)`,
+      values,
+    );
+  }
+  if (changes.linked) {
+    sql.run(
+      `UPDATE memories SET linked = 1 WHERE dataset = ? AND id IN ${list}`,
+      dataset,
+      JSON.stringify(changes.linked),
+    );
+  }
+}
+
+const authority: Record<Edge["origin"], number> = { rules: 0, llm: 1, user: 2 };
