@@ -6,12 +6,24 @@ import { type MemoryRecord, saidAt } from "../core/records.ts";
 import { isoTime } from "../core/time.ts";
 import type { Ranked, Thresholds } from "./rank.ts";
 
+/** A memory and a turn with the same words are both hits, as each has its own id, but the second adds little. */
+const twinWeight = 0.7;
+
 /** One hit per session or document, or without grouping one per wording. */
 export function distinct(ranked: readonly Ranked[], groupBy?: "session" | "document"): Ranked[] {
-  return uniqueBy(ranked, ({ candidate: { id, kind, session, text } }) => {
-    if (groupBy) return session ?? id;
-    return kind === "document" ? `${id} ${text}` : textKey(text);
-  });
+  if (groupBy) return uniqueBy(ranked, ({ candidate }) => candidate.session ?? candidate.id);
+  const kindsSeen = new Map<string, Set<string>>();
+  return ranked
+    .flatMap((hit) => {
+      const { id, kind, text } = hit.candidate;
+      const seen = kindsSeen.get(textKey(text)) ?? new Set();
+      kindsSeen.set(textKey(text), seen);
+      const source = kind === "document" ? id : String(kind === "memory");
+      if (seen.has(source)) return [];
+      seen.add(source);
+      return [seen.size > 1 && kind !== "document" ? { ...hit, score: hit.score * twinWeight } : hit];
+    })
+    .sort((a, b) => b.score - a.score);
 }
 
 export function toHit(ranked: Ranked, thresholds: Thresholds): Hit {

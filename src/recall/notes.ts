@@ -13,7 +13,8 @@ export function withoutSources(hits: readonly Ranked[]): Ranked[] {
   const kept: Ranked[] = [];
   for (const hit of hits) {
     const twin = kept.findIndex(
-      ({ candidate }) => candidate.event === hit.candidate.id || candidate.id === hit.candidate.event,
+      ({ candidate: { id, event, text } }) =>
+        event === hit.candidate.id || id === hit.candidate.event || text === hit.candidate.text,
     );
     if (twin < 0) kept.push(hit);
     // Only the memory knows what it replaced.

@@ -26,8 +26,13 @@ it("lets nothing cross between datasets", async () => {
 it("ranks a dataset the same whatever another holds or forgets", async () => {
   const { memory } = await freshMemory();
   const at = "2026-01-01";
-  for (const text of ["red kiln", "blue kiln", "red glaze"])
-    await memory.remember({ text, at, dataset: "a" });
+  await memory.record({
+    agent: "x",
+    sessionId: "s",
+    messages: dialogue("red kiln", "blue kiln", "red glaze"),
+    dataset: "a",
+  });
+  await memory.improve({ dataset: "a" });
   const ask = () => memory.recall({ query: "red kiln glaze", dataset: "a", now: at });
   const before = await ask();
   await memory.record({
