@@ -6,6 +6,7 @@ const irregular = new Map(
   held:hold led:lead met:meet saw:see seen:see ate:eat eaten:eat drank:drink spoke:speak became:become began:begin
   gave:give given:give found:find lost:lose won:win flew:fly taught:teach spent:spend grew:grow rose:rise fell:fall
   came:come told:tell said:say broke:break swam:swim rode:ride brought:bring woke:wake slept:sleep threw:throw
+  grown:grow risen:rise fallen:fall driven:drive spoken:speak begun:begin broken:break flown:fly thrown:throw
   rewrote:rewrite rewritten:rewrite done:do children:child people:person died:die`
     .split(/\s+/)
     .map((pair) => pair.split(":") as [string, string]),
