@@ -16,6 +16,7 @@ Examples:
   waymark install hermes
   waymark recall why did we move to pg-boss
   waymark remember "Staging deploys from the release branch" --type decision
+  waymark ingest docs/ lease.pdf
   waymark sessions --agent codex --json`;
 
 export function buildProgram(host: Host): Command {
@@ -37,7 +38,8 @@ export function buildProgram(host: Host): Command {
     const operation: Operation = operations[name];
     const command = new OperationCommand(name, operation, extras[name]?.supplied);
     extras[name]?.extend?.(command);
-    command.action(() => runOperation(invocationOf(host, command), name, command));
+    if (name === "ingest") takePaths(host, command);
+    else command.action(() => runOperation(invocationOf(host, command), name, command));
     program.addCommand(command.copyInheritedSettings(program), { hidden: operation.internal });
   }
   program.commandsGroup("Setup:");
@@ -47,6 +49,15 @@ export function buildProgram(host: Host): Command {
   program.helpCommand("help [command]", "Show a command's help.");
   throwOnMisuse(program);
   return program;
+}
+
+/** The operation takes text. The command also takes paths, and reads them itself. */
+function takePaths(host: Host, command: OperationCommand): void {
+  command
+    .argument("[paths...]", "Files and folders: text, code, JSON, YAML, CSV, HTML, PDF and DOCX.")
+    .action(async () => (await import("./ingest.ts")).runIngest(invocationOf(host, command), command));
+  const documents = command.options.find((option) => option.attributeName() === "documents");
+  if (documents) documents.description = documents.description.replace("Required.", "In place of paths.");
 }
 
 /** Sets the exit code and never calls `process.exit`, which would cut off output that a pipe has yet to take. */

@@ -26,7 +26,9 @@ export async function* readBatches(files: FoundFile[], { onFile, onSkip }: ReadE
   try {
     for (const [done, { path, checkout, named }] of files.entries()) {
       onFile(done);
-      const document = await reader.read(path).catch((error) => onSkip({ path, reason: causeOf(error) }));
+      const document = await reader.read(path).catch((error) => {
+        onSkip({ path, reason: causeOf(error) });
+      });
       if (!document) continue;
       if (!named && isMinified(path, document.text)) {
         onSkip({ path, reason: "it is minified", routine: true });
