@@ -32,7 +32,8 @@ const has = (tokens: readonly Token[], pattern: RegExp) =>
   tokens.some(({ word, tag }) => tag !== "name" && pattern.test(word));
 const isSpeaker = ({ tag }: Token) => tag === "self" || tag === "team";
 
-function takenBy({ verb, helpers, rest }: Clause, terms: readonly Term[]): Claim["takes"] {
+function takenBy({ verb, helpers, rest }: Clause, terms: readonly Term[], takenUp: boolean): Claim["takes"] {
+  if (takenUp && !terms.some(({ attribute, slot }) => attribute || slot === "for")) return "many";
   if (terms.some((term) => plentiful.has(term.key) && term.role !== "topic" && !term.spelling)) return "many";
   if (terms.some((term) => term.attribute && term.role === "topic") && rest[0]?.tag === "definite")
     return "one";
@@ -58,7 +59,11 @@ function claimsIn(given: Clause, earlier: Claim | undefined, text: string): Clai
   const outer = upright(given);
   const clause = innermost(outer);
   const root = stem(clause.verb?.word ?? "");
-  const relation = relationOf(clause);
+  // After "I changed dentists", whatever follows gives the new one.
+  const explains =
+    earlier?.change === true && !earlier.negated && earlier.terms.every(({ role }) => role !== "value");
+  const verb = relationOf(clause);
+  const relation = explains && !verb?.attribute ? undefined : verb;
   const change =
     clause !== outer ||
     /^(?:change|swap|end)$/.test(classOf(outer.verb) ?? "") ||
@@ -67,7 +72,8 @@ function claimsIn(given: Clause, earlier: Claim | undefined, text: string): Clai
     has(all, /^(?:now|nolonger|anymore|instead|again|nowadays)$/) ||
     (has(all, /^new$/) && !has(clause.rest, /^(?:to|with|for)$/)) ||
     has(clause.subject, /^new$/) ||
-    (earlier?.change === true && (earlier.negated || earlier.terms.length === 0));
+    explains ||
+    (earlier?.change === true && earlier.negated);
   const parts = partsOf(clause, change);
   const takenUp = clause !== outer && classOf(outer.verb) !== "end" && parts.left.length === 0;
 
@@ -75,7 +81,7 @@ function claimsIn(given: Clause, earlier: Claim | undefined, text: string): Clai
   const refersBack = unnamed && !clause.subject.some(isSpeaker);
   const topic = parts.topic.flatMap((phrase) => termsOf(phrase, "topic"));
   const someone = clause.subject.find(({ tag }) => tag === "other");
-  if (refersBack && earlier) {
+  if (earlier && (refersBack || (explains && unnamed))) {
     topic.push(...earlier.terms.filter((term) => term.role === "topic" && (!term.attribute || !relation)));
   } else if (someone && someone.word !== "they")
     topic.push({ ...termOf(someone, "topic"), qualifier: "person" });
@@ -100,10 +106,7 @@ function claimsIn(given: Clause, earlier: Claim | undefined, text: string): Clai
     additive:
       has(all, /^(?:also|too|another|other|additional(?:ly)?|extra|alongside|besides)$/) ||
       /\bas well\b/.test(text),
-    takes:
-      takenUp && !topic.some(({ attribute, slot }) => attribute || slot === "for")
-        ? "many"
-        : takenBy(clause, [...topic, ...values]),
+    takes: explains ? "one" : takenBy(clause, [...topic, ...values], takenUp),
   };
   if (parts.left.length === 0 || claim.negated) return [claim];
   return [claim, { ...claim, terms: [...topic, ...valuesOf(parts.left)], negated: true }];

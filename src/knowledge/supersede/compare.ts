@@ -74,6 +74,10 @@ function weigh(older: Claim, newer: Claim, { shared }: Overlap) {
     sameKind: values.some((a) => a.kind && is.some((b) => b.kind === a.kind)),
     /** Numbers after one name, as in "Node 18" and "Node 22". */
     labelled: rivals.some(({ label }) => label && newer.terms.some(({ key }) => key === label)),
+    /** Two names for one sort of thing, as in "Leiden University" and "Utrecht University". */
+    sameHead: values.some((term) => term.head && term.sort === "name" && mentions(newer, term)),
+    /** Places, of which there is one at a time even after a verb that takes many objects. */
+    located: was[0]?.slot === "at" && /^(?:at|to)$/.test(is[0]?.slot ?? ""),
     attribute: shared.some((term) => term.attribute),
     topical: shared.some(({ role }) => role === "topic"),
     otherDetails: own(older, newer, "detail").length > 0 && own(newer, older, "detail").length > 0,
@@ -88,11 +92,16 @@ function announced(older: Claim, newer: Claim, found: Evidence, similarity: numb
   if (match === "unrelated") return similarity >= RELATED && sameKind ? "conflicts" : undefined;
   const [said] = withRole(older, "relation");
   const moved = newer.terms.some(({ role }) => role === "relation");
+  if (found.sameHead && match === "same" && !moved) return "replaces";
   if (verbs.some(({ guessed }) => guessed) && (said || !(topical || sameKind))) return undefined;
   const anchored = shared.some(({ role, head }) => role !== "detail" || (head && numeric));
   if (anchored || sameKind || labelled) {
     const otherSlot = verbs.length > 0 && (moved || !topical) && !sameKind && !labelled && !attribute;
-    if (otherSlot && !(topical && (numeric || verbs.every((verb) => verb.attribute)))) return undefined;
+    const inPlace =
+      numeric ||
+      verbs.every((verb) => verb.attribute) ||
+      (was[0]?.slot !== "" && was[0]?.slot === is[0]?.slot);
+    if (otherSlot && !(topical && inPlace)) return undefined;
     if (sameKind || labelled || attribute)
       return match === "narrower" && topical && !attribute ? "conflicts" : "replaces";
     const purpose = shared.some(({ slot }) => slot === "for");
@@ -172,9 +181,14 @@ function rivalry(older: Claim, newer: Claim, overlap: Overlap, similarity: numbe
       rivals.length === was.length;
     if (tally && !found.otherDetails && found.verbs.length === 0) return "replaces";
     const owned = found.sameKind && withRole(newer, "relation").length === 0;
-    if (!newer.change || !(attribute || owned)) return undefined;
+    if (!newer.change || !(attribute || owned || found.located)) return undefined;
   }
-  if ((older.standing === "event" || older.takes === "many") && !found.topical && !found.sameKind)
+  if (
+    (older.standing === "event" || older.takes === "many") &&
+    !found.topical &&
+    !found.sameKind &&
+    !found.sameHead
+  )
     return undefined;
 
   return newer.change ? announced(older, newer, found, similarity) : implied(older, newer, found);

@@ -11,6 +11,8 @@ export interface Claimed {
   project?: string;
   origin: string;
   session?: string;
+  /** Tells apart statements made at the same time: the higher came later. */
+  order?: number;
 }
 
 /** `similarity` is the cosine of the two statements' vectors, where there is a model. */
@@ -62,16 +64,18 @@ function relate(older: Claimed, newer: Claimed, similarity: number): Omit<Verdic
   return same ? { type: "restates", confidence: 0.9 } : undefined;
 }
 
+function inOrder(a: Claimed, b: Claimed): [older: Claimed, newer: Claimed] {
+  const changes = ({ text }: Claimed) => Number(parsed(text).some(({ change }) => change));
+  const later =
+    a.at - b.at || (a.order ?? 0) - (b.order ?? 0) || changes(a) - changes(b) || (a.id < b.id ? -1 : 1);
+  return later < 0 ? [a, b] : [b, a];
+}
+
 /** How each neighbour stands to the subject. The verdict on two memories is the same whichever is the subject. */
 export function judge(subject: Claimed, neighbours: readonly Neighbour[]): Verdict[] {
   return neighbours.flatMap((other) => {
-    if (other.id === subject.id) return [];
-    const first = subject.at === other.at ? subject.id < other.id : subject.at < other.at;
-    const [older, newer] = first ? [subject, other] : [other, subject];
-    const similarity = other.similarity ?? 0;
     const found =
-      relate(older, newer, similarity) ??
-      (older.at === newer.at ? relate(newer, older, similarity) : undefined);
+      other.id === subject.id ? undefined : relate(...inOrder(subject, other), other.similarity ?? 0);
     return found ? [{ other: other.id, ...found }] : [];
   });
 }

@@ -56,7 +56,7 @@ export const verbs = classes({
   link: `use run pick choose select decide settle go stick keep set put sit stay remain point serve host store write
     build base locate configure pin target happen hold schedule take rely stand do make power handle want`,
   change: `move switch migrate change upgrade downgrade bump update raise lower increase decrease reduce cut extend
-    shorten push postpone reschedule shift rename relocate become convert port rewrite revert transfer promote grow
+    shorten push postpone reschedule shift rename relocate convert port rewrite revert transfer promote grow
     rise fall slip delay adjust revise correct reassign hand relicense rotate roll double bring`,
   swap: "replace swap trade exchange",
   end: "stop quit drop ditch abandon leave sell cancel remove retire scrap delete uninstall resign decommission",

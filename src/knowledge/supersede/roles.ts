@@ -77,6 +77,8 @@ function partInChange(index: number, phrases: readonly Phrase[], { verb }: Claus
   if (successor && index <= exchanged) return index < exchanged ? "left" : "rest";
   if (action !== "change" && action !== "swap" && verb?.word !== "set") return undefined;
   if (slot === "from") return "left";
+  // "I changed banks" names what changed, and no value.
+  if (phrases.length === 1 && slot === "" && !phrases[0]?.tokens.some(isHard)) return "topic";
   const target = phrases.findLastIndex((other) => /^(?:to|into|onto)$/.test(other.slot));
   return index < target && slot !== "by" ? "topic" : undefined;
 }
