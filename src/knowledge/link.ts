@@ -1,5 +1,5 @@
 // Compares each new memory with its neighbours, and stores what it replaces, conflicts with or restates.
-import { sum, uniqueBy } from "../core/collections.ts";
+import { groupBy, uniqueBy } from "../core/collections.ts";
 import type { MemoryId } from "../core/ids.ts";
 import { type Edge, type MemoryRecord, saidAt } from "../core/records.ts";
 import { termsOf } from "../core/terms.ts";
@@ -7,6 +7,7 @@ import type { Thread } from "../core/worker.ts";
 import type { Embeddings } from "../models/embeddings.ts";
 import type { Dataset } from "../store/store.ts";
 import type { LanguageApi } from "./language-thread.ts";
+import type { Claimed, judge } from "./supersede/judge.ts";
 
 const memoriesPerStep = 40;
 const neighboursPerArm = 16;
@@ -28,28 +29,24 @@ export async function linkPending(
     ...subjects.map(({ id }) => id),
     ...near.flatMap((each) => [...each.keys()]),
   ]);
-  const byId = new Map(stored.map((memory) => [memory.id, memory]));
-  const verdicts = await language.call(
-    "judge",
-    subjects.map((subject, index) => [
-      claimed(subject),
-      [...(near[index] ?? [])].flatMap(([id, similarity]) => {
-        const other = byId.get(id);
-        return other ? [{ ...claimed(other), similarity }] : [];
-      }),
-    ]),
-  );
+  const inOrder = await inOrderStated(dataset, stored);
+  const byId = new Map(inOrder.map((memory, order) => [memory.id, claimed(memory, order)]));
+  const cases = subjects.flatMap(({ id }, index) => {
+    const subject = byId.get(id);
+    const neighbours = [...(near[index] ?? [])].flatMap(([neighbour, similarity]) => {
+      const other = byId.get(neighbour);
+      return other ? [{ ...other, similarity }] : [];
+    });
+    return subject ? [[subject, neighbours] as Parameters<typeof judge>] : [];
+  });
+  const verdicts = await language.call("judge", cases);
 
-  const edges: Edge[] = [];
-  for (const [index, { id }] of subjects.entries()) {
-    for (const { other, type, confidence } of verdicts[index] ?? []) {
-      const [to, from] = await inOrderStated(
-        dataset,
-        stored.filter((memory) => memory.id === id || memory.id === other),
-      );
-      if (from && to) edges.push({ from: from.id, to: to.id, type, weight: confidence, origin: "rules" });
-    }
-  }
+  const edges = cases.flatMap(([{ id, order = 0 }], index) =>
+    (verdicts[index] ?? []).map(({ other, type, confidence }): Edge => {
+      const [from, to] = order > (byId.get(other)?.order ?? 0) ? [id, other] : [other, id];
+      return { from, to, type, weight: confidence, origin: "rules" };
+    }),
+  );
   await dataset.commit({ edges, linked: subjects.map(({ id }) => id) });
   return subjects.length;
 }
@@ -67,20 +64,19 @@ async function neighboursOf(dataset: Dataset, { id, text }: MemoryRecord, model:
   return new Map(others.map((candidate) => [candidate.id as MemoryId, candidate.similarity]));
 }
 
-function claimed(memory: MemoryRecord) {
-  const { id, text, type, project, origin, evidence } = memory;
-  return { id, text, type, project, origin, at: saidAt(memory), session: evidence.at(-1)?.session };
+function claimed(memory: MemoryRecord, order: number): Claimed {
+  const { id, text, project } = memory;
+  return { id, text, project, at: saidAt(memory), order };
 }
 
 /** Turns recorded together share one time, and are then told apart by their place in the conversation. */
 async function inOrderStated(dataset: Dataset, inOrderStored: MemoryRecord[]): Promise<MemoryRecord[]> {
-  const isTie = new Set(inOrderStored.map((memory) => saidAt(memory))).size === 1;
-  const cited = inOrderStored.flatMap(({ evidence }) => evidence.at(-1)?.event ?? []);
-  const events = isTie && cited.length === 2 ? await dataset.eventsById(cited) : [];
-  const position = ({ evidence }: MemoryRecord): number =>
-    sum(
-      events.filter(({ id }) => id === evidence.at(-1)?.event),
-      (event) => event.position,
-    );
+  const tied = [...groupBy(inOrderStored, (memory) => saidAt(memory)).values()].filter(
+    ({ length }) => length > 1,
+  );
+  const cited = tied.flat().flatMap(({ evidence }) => evidence.at(-1)?.event ?? []);
+  const events = cited.length > 0 ? await dataset.eventsById(cited) : [];
+  const positions = new Map<string | undefined, number>(events.map(({ id, position }) => [id, position]));
+  const position = ({ evidence }: MemoryRecord): number => positions.get(evidence.at(-1)?.event) ?? 0;
   return inOrderStored.toSorted((a, b) => saidAt(a) - saidAt(b) || position(a) - position(b));
 }

@@ -11,6 +11,8 @@ export interface Claim {
   owner?: "self" | "team";
   /** The subject is the speaker, and not something of theirs. */
   firstPerson: boolean;
+  /** It has no verb but "be", and nothing that it is said of. */
+  fragment: boolean;
   /** It only comments on the claim before it: "…, it has good docs". */
   aside: boolean;
   standing: Standing;
@@ -98,6 +100,7 @@ function claimsIn(given: Clause, earlier: Claim | undefined, text: string): Clai
     terms: [...topic, ...values],
     owner: speaker ? (speaker.tag as "self" | "team") : refersBack ? earlier?.owner : undefined,
     firstPerson: unnamed && (clause.subject.some(isSpeaker) || (earlier?.firstPerson ?? false)),
+    fragment: refersBack && !earlier && !clause.verb,
     aside: refersBack && earlier !== undefined && clause.subject.length > 0,
     standing: standingOf(clause, text, change),
     negated: denials.filter(Boolean).length % 2 === 1,

@@ -1,4 +1,4 @@
-import { looksPast, stem, verbs, words } from "./lexicon.ts";
+import { looksPast, qualifiers, stem, verbs, words } from "./lexicon.ts";
 import type { Token } from "./tokens.ts";
 
 export interface Clause {
@@ -60,7 +60,8 @@ function parse(tokens: Token[]): Clause {
   let start = verbAt(tokens);
   if (start < 0) {
     const value = tokens.findIndex(
-      (token, index) => index > 0 && (token.word === ":" || token.tag === "number"),
+      (token, index) =>
+        index > 0 && (token.word === ":" || (token.tag === "number" && index === tokens.length - 1)),
     );
     const cut = Math.max(value, 0);
     return { subject: tokens.slice(0, cut), helpers: [], rest: tokens.slice(cut) };
@@ -107,7 +108,8 @@ export function clausesOf(tokens: readonly Token[]): Clause[] {
     const strong =
       reason || (token.tag === "pause" && !weak) || (token.tag !== "name" && joints.has(token.word));
     const preamble = () =>
-      token.tag === "pause" && !part.some(({ tag }) => tag === "name" || tag === "preposition");
+      token.tag === "pause" &&
+      !part.some(({ tag, word }) => tag === "name" || tag === "preposition" || qualifiers.has(stem(word)));
     const splits =
       weak &&
       !inName &&

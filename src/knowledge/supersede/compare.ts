@@ -17,7 +17,7 @@ const isHard = ({ sort, kind }: Term) => sort !== "word" || kind !== undefined;
 function own(claim: Claim, other: Claim, role: Term["role"]): Term[] {
   return withRole(claim, role).filter((term) => {
     const count = ({ terms }: Claim) => terms.filter((found) => sameTerm(found, term)).length;
-    return role === "value" && isHard(term) ? count(claim) > count(other) : count(other) === 0;
+    return role === "value" ? count(claim) > count(other) : count(other) === 0;
   });
 }
 
@@ -93,6 +93,8 @@ function announced(older: Claim, newer: Claim, found: Evidence, similarity: numb
   const [said] = withRole(older, "relation");
   const moved = newer.terms.some(({ role }) => role === "relation");
   if (found.sameHead && match === "same" && !moved) return "replaces";
+  if (newer.terms.some(({ guessed }) => guessed) && was[0]?.sort === "name" && is[0]?.sort === "word")
+    return undefined;
   if (verbs.some(({ guessed }) => guessed) && (said || !(topical || sameKind))) return undefined;
   const anchored = shared.some(({ role, head }) => role !== "detail" || (head && numeric));
   if (anchored || sameKind || labelled) {
@@ -124,6 +126,8 @@ function announced(older: Claim, newer: Claim, found: Evidence, similarity: numb
 function implied(older: Claim, newer: Claim, found: Evidence): Outcome {
   const { match, shared, numeric, sameKind, labelled, attribute, topical, verbs, was, is, rivals } = found;
   if (match === "unrelated" || match === "narrower") return undefined;
+  // "Note 1" and "note 2" have no subject, so nothing has two values.
+  if (older.fragment || newer.fragment) return undefined;
   if (verbs.length > 0 && !(topical && (sameKind || verbs.every((verb) => verb.attribute)))) {
     return topical && numeric && verbs.length === 1 && match === "same" && was[0]?.slot === is[0]?.slot
       ? "replaces"
@@ -228,7 +232,7 @@ export function compare(older: Claim, newer: Claim, similarity: number): Outcome
     older.standing === "planned" &&
     overlap.shared.some(({ role }) => role === "topic");
   if ((newer.standing !== "present" && !replanned) || mostlyApart(older, newer)) return undefined;
-  if (older.standing === "event" && !newer.change) return undefined;
+  if (older.standing === "event" && (!newer.change || overlap.match !== "same")) return undefined;
   if (older.negated === newer.negated) return rivalry(older, newer, overlap, similarity);
   const outcome = denial(older, newer, overlap);
   return outcome && newer.never ? "conflicts" : outcome;

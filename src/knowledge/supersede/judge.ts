@@ -6,11 +6,8 @@ import type { Verdict } from "./verdict.ts";
 export interface Claimed {
   id: MemoryId;
   text: string;
-  type: string;
   at: number;
   project?: string;
-  origin: string;
-  session?: string;
   /** Tells apart statements made at the same time: the higher came later. */
   order?: number;
 }

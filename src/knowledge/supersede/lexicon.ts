@@ -64,7 +64,7 @@ export const verbs = classes({
   /** Takes any number of objects at once. */
   many: `like love enjoy hate dislike know speak support accept include contain offer provide allow need require visit
     read watch learn study play eat drink collect follow try add buy get adopt have attend cook depend
-    import export expose call see meet avoid wear practise practice teach start begin fail break crash lack install enable disable`,
+    import export expose call see meet avoid wear practise practice teach start begin integrate translate collaborate talk partner invest sponsor mentor cover publish fail break crash lack install enable disable`,
   plain: `load refresh land arrive cycle walk live reside work drive ride prefer cost pay charge earn weigh listen report join marry date deploy send
     expire end open close die bear wake sleep train commute bank rent ship release indent format smoke`,
 });
@@ -73,9 +73,7 @@ export const verbs = classes({
 export const opposites = new Map(
   Object.entries({
     hate: "like",
-    dispostgres: "postgres postgresql",
-    kubernetes: "kubernetes k8s",
-    like: "like",
+    dislike: "like",
     disable: "enable",
     forbid: "allow",
     avoid: "use",
@@ -118,6 +116,8 @@ export const attributes = classes({
   age: "age old",
 });
 export const synonyms = classes({
+  postgres: "postgres postgresql",
+  kubernetes: "kubernetes k8s",
   like: "like love enjoy fan",
   production: "production prod",
   development: "development dev",

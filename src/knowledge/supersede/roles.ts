@@ -42,7 +42,11 @@ export function relationOf({ subject, verb, rest }: Clause): Term | undefined {
   const root = stem(verb.word);
   const [first] = phrasesOf(rest);
   const slot = first?.slot ?? "";
-  const named = first?.tokens.some((token) => token.tag === "name" && !kinds.has(token.word));
+  // A word with no article may be a name typed in lower case.
+  const named = first?.tokens.some(
+    (token) =>
+      (token.tag === "name" || (token.tag === "word" && first.tokens.length === 1)) && !kinds.has(token.word),
+  );
   const as = (name: string) => termOf(word(name), "relation");
   if ((root === "work" && slot === "as") || root === "promot") return as("occupation");
   if (root === "work" && /^(?:at|for)$/.test(slot) && named) return as("employer");
