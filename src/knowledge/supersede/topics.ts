@@ -63,3 +63,16 @@ export function overlapOf(older: Claim, newer: Claim): Overlap {
   const related = shared.some((term) => isNoun(term) && !generic.has(term.key));
   return { match: matchOf(lost, gained, related), shared };
 }
+
+export const withRole = (claim: Claim, role: Term["role"]) =>
+  claim.terms.filter((term) => term.role === role);
+export const isNumber = ({ sort }: Term) => sort !== "word" && sort !== "name";
+export const isHard = ({ sort, kind }: Term) => sort !== "word" || kind !== undefined;
+
+/** Its terms in a role that the other claim lacks. In "the capital of Luxembourg is Luxembourg" the value is its own. */
+export function own(claim: Claim, other: Claim, role: Term["role"]): Term[] {
+  return withRole(claim, role).filter((term) => {
+    const count = ({ terms }: Claim) => terms.filter((found) => sameTerm(found, term)).length;
+    return role === "value" ? count(claim) > count(other) : count(other) === 0;
+  });
+}
