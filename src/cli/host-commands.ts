@@ -4,6 +4,7 @@ import { validate } from "../contract/validate.ts";
 import type { Host } from "../core/host.ts";
 import { datasetFlag, embeddedFlag, jsonFlag } from "./flags.ts";
 import { answer, currentFolder, invocationOf, openCaller } from "./invocation.ts";
+import { addLlmCommands } from "./llm-commands.ts";
 
 // Each action imports what it needs, so that no command pays for another's start-up.
 
@@ -32,6 +33,7 @@ export function addInstallCommands(program: Command, host: Host): void {
 }
 
 export function addConfigCommands(program: Command, host: Host): void {
+  addLlmCommands(program, host);
   const config = program
     .command("config")
     .description("Show each setting and where its value comes from.")

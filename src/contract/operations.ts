@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { ask } from "./ask.ts";
 import { documents, ingest } from "./documents.ts";
 import { associate, related, timeline } from "./graph.ts";
 import { index, record, sessions, show } from "./history.ts";
@@ -10,6 +11,7 @@ import { doctor, exportPage, improve, status } from "./upkeep.ts";
 /** Every operation, once. The CLI, HTTP routes, OpenAPI, agents' tools and the reference all derive from this. */
 export const operations = {
   recall,
+  ask,
   remember,
   index,
   status,

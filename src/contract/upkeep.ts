@@ -28,8 +28,28 @@ export const improve = defineOperation({
   input: z.strictObject({
     dataset,
     wait: z.boolean().default(true).describe("Wait for the work to finish, not only for the model."),
+    redo: z
+      .boolean()
+      .default(false)
+      .describe(
+        "Show the cost of going over old history again: with the LLM if one is on, else with the current rules.",
+      ),
+    yes: z.boolean().default(false).describe("Confirm the redo. Without it, a redo changes nothing."),
   }),
-  output: z.object({ embedded: count, pending: count, degraded }),
+  output: z.object({
+    embedded: count,
+    pending: count,
+    redo: z
+      .object({
+        turns: count,
+        tokens: count.describe("An estimate; 0 without an LLM."),
+        model: z.string().optional(),
+        days: count.optional().describe("How long that takes at the daily cap."),
+        started: z.boolean(),
+      })
+      .optional(),
+    degraded,
+  }),
 });
 
 export const status = defineOperation({
@@ -47,6 +67,17 @@ export const status = defineOperation({
     agents: z.array(z.object({ agent: z.string(), sessions: count, events: count })),
     vectors: z.object({ model: z.string(), embedded: count, pending: count }),
     activity: z.array(activity),
+    llm: z
+      .object({
+        provider: z.string(),
+        url: z.string(),
+        model: z.string(),
+        tokensToday: count,
+        dailyTokens: count,
+        waiting: count.describe("Turns that it has yet to go over."),
+      })
+      .optional()
+      .describe("Absent while the LLM is off."),
     degraded,
   }),
 });

@@ -1,5 +1,6 @@
 import { expandPath, type Host } from "./host.ts";
 import { defaultModelsDir } from "./paths.ts";
+import { parseTime } from "./time.ts";
 
 /** A value comes as JSON from the file or as a string from the environment; `parse` gives `undefined` for a wrong one. */
 interface Kind<T> {
@@ -52,18 +53,65 @@ const flag: Kind<boolean> = {
   },
 };
 
+function objectFrom(raw: unknown): Record<string, string> | undefined {
+  try {
+    const value: unknown = typeof raw === "string" ? JSON.parse(raw) : raw;
+    const isMap = typeof value === "object" && value !== null && !Array.isArray(value);
+    return isMap && Object.values(value).every((entry) => typeof entry === "string")
+      ? (value as Record<string, string>)
+      : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 const variables: Kind<Record<string, string>> = {
   expected: "a JSON object of variable names and their values",
+  parse: objectFrom,
+};
+
+const wholeNumber = (max: number): Kind<number> => ({
+  expected: `a whole number from 1 to ${max.toLocaleString("en-US")}`,
+  parse(raw, host) {
+    const value = positive.parse(raw, host);
+    return value !== undefined && Number.isInteger(value) && value <= max ? value : undefined;
+  },
+});
+
+export const llmProviders = ["openai-compatible", "anthropic", "gemini"] as const;
+
+export type LlmProvider = (typeof llmProviders)[number];
+
+const llmProvider: Kind<LlmProvider> = {
+  expected: `one of ${llmProviders.join(", ")}`,
+  parse: (raw) => llmProviders.find((provider) => provider === raw),
+};
+
+/** It is shown in messages and kept in the settings, so it may not carry a key. */
+export const llmAddress = {
+  expected: "an http or https address with no password or query in it",
+  parse(raw: unknown): string | undefined {
+    if (typeof raw !== "string" || !/^https?:\/\//i.test(raw) || !URL.canParse(raw)) return undefined;
+    const { origin, pathname, username, password, search, hash } = new URL(raw);
+    return username || password || search || hash ? undefined : origin + pathname.replace(/\/+$/, "");
+  },
+};
+
+/** Where a key is found, and the one address that it may be sent to. */
+export type KeyReference = { url: string } & (
+  | { variable: string /** A `.env` file; without one, the daemon's environment. */; file?: string }
+  | { hermesHome: string /** The entry under `auxiliary` in its config.yaml. */; task: string }
+);
+
+const keyReference: Kind<KeyReference> = {
+  expected: "where a key is found, never the key itself; `waymark llm setup` writes it",
   parse(raw) {
-    try {
-      const value: unknown = typeof raw === "string" ? JSON.parse(raw) : raw;
-      const isMap = typeof value === "object" && value !== null && !Array.isArray(value);
-      return isMap && Object.values(value).every((entry) => typeof entry === "string")
-        ? (value as Record<string, string>)
-        : undefined;
-    } catch {
-      return undefined;
-    }
+    const { variable, file, hermesHome, task, ...rest } = objectFrom(raw) ?? {};
+    const url = llmAddress.parse(rest.url);
+    if (url && hermesHome && task) return { url, hermesHome, task };
+    return url && variable && /^[A-Z_][A-Z0-9_]{0,127}$/.test(variable)
+      ? { url, variable, ...(file && { file }) }
+      : undefined;
   },
 };
 
@@ -105,6 +153,46 @@ export const settingDefinitions = {
       "Variables that move agents' transcripts, such as CODEX_HOME, for a daemon started without them.",
     kind: variables,
     fallback: () => ({}),
+  }),
+  // None of the LLM's settings has a variable: nothing in the environment may turn it on or redirect it.
+  llmProvider: setting<LlmProvider | undefined>({
+    description: "The protocol of the optional LLM, which is off without one. See `waymark llm setup`.",
+    kind: llmProvider,
+    fallback: () => undefined,
+  }),
+  llmUrl: setting<string | undefined>({
+    description: "The base address of the LLM's API.",
+    kind: llmAddress,
+    fallback: () => undefined,
+  }),
+  llmModel: setting<string | undefined>({
+    description: "The model to ask for there.",
+    kind: matching(/^[^\p{Cc}\s][^\p{Cc}]{0,255}$/u, "a model's name"),
+    fallback: () => undefined,
+  }),
+  llmKey: setting<KeyReference | undefined>({
+    description: "Where the LLM's key is read from, and the one address that it may be sent to.",
+    kind: keyReference,
+    fallback: () => undefined,
+  }),
+  llmSince: setting<string | undefined>({
+    description: "When the LLM was turned on. It goes over older turns only after `improve --redo`.",
+    kind: {
+      expected: "an ISO 8601 time",
+      parse: (raw) => (typeof raw === "string" && parseTime(raw) !== undefined ? raw : undefined),
+    },
+    fallback: () => undefined,
+  }),
+  llmDailyTokens: setting({
+    description: "The most tokens that the LLM may use in a day (UTC), over all datasets.",
+    kind: wholeNumber(1e10),
+    fallback: () => 200_000,
+  }),
+  llmTimeoutSeconds: setting({
+    description: "How long to wait for each of the LLM's replies.",
+    // Node's fetch gives up by itself after five minutes.
+    kind: wholeNumber(300),
+    fallback: () => 90,
   }),
   url: setting<string | undefined>({
     description: "Use the Waymark server at this address instead of a local daemon.",

@@ -6,7 +6,7 @@ import { statePaths } from "../core/paths.ts";
 import { plural } from "../core/text.ts";
 import type { Counts } from "../store/store.ts";
 import type { Context, Handler } from "./services.ts";
-import { degradations } from "./status.ts";
+import { degradations, llmStatus } from "./status.ts";
 
 export const doctor: Handler<"doctor"> = async (_input, context) => {
   const counts = await context.dataset.counts();
@@ -14,6 +14,7 @@ export const doctor: Handler<"doctor"> = async (_input, context) => {
     checkStore(context, counts),
     await checkModel(context, counts),
     await checkTranscripts(context, counts),
+    await checkLlm(context),
     ...[...context.jobs.failures].map(
       ([kind, { message, hint }]): Check => ({ name: `${kind} job`, status: "error", message, hint }),
     ),
@@ -21,7 +22,7 @@ export const doctor: Handler<"doctor"> = async (_input, context) => {
   return {
     ok: checks.every(({ status }) => status !== "error"),
     checks,
-    degraded: degradations(context, counts),
+    degraded: await degradations(context, counts),
   };
 };
 
@@ -59,6 +60,22 @@ async function checkModel({ embeddings, jobs }: Context, { unembedded }: Counts)
     const { message, hint } = toWaymarkError(error);
     return { name, status: "warning", message: `${message} Search is by keyword only.`, hint };
   }
+}
+
+/** It makes no call, so it costs nothing. */
+async function checkLlm(context: Context): Promise<Check> {
+  const name = "llm";
+  const [status, trouble] = await Promise.all([llmStatus(context), context.llm.trouble()]);
+  if (trouble) return { name, status: "warning", message: trouble.message, hint: trouble.hint };
+  if (status) {
+    const used = `${status.tokensToday.toLocaleString("en-US")} of ${plural(status.dailyTokens, "token")}`;
+    return { name, status: "ok", message: `${status.model} at ${status.url} has used ${used} today.` };
+  }
+  const { llmProvider, llmUrl, llmModel } = context.settings();
+  if (!(llmProvider || llmUrl || llmModel))
+    return { name, status: "ok", message: "Off. Waymark needs none." };
+  const message = "It is off, as it needs all of llmProvider, llmUrl and llmModel.";
+  return { name, status: "warning", message, hint: "Run `waymark llm setup` or `waymark llm off`." };
 }
 
 async function checkTranscripts({ dataset }: Context, { agents }: Counts): Promise<Check> {

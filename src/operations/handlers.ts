@@ -1,4 +1,5 @@
 import type { OperationName } from "../contract/operations.ts";
+import { ask } from "./ask.ts";
 import { context } from "./context.ts";
 import { doctor } from "./doctor.ts";
 import { documents, ingest } from "./documents.ts";
@@ -18,6 +19,7 @@ import { status } from "./status.ts";
 import { tool } from "./tool.ts";
 
 export const handlers: { [Name in OperationName]: Handler<Name> } = {
+  ask,
   associate,
   context,
   doctor,

@@ -6,7 +6,9 @@ import type { Thread } from "../core/worker.ts";
 import type { Indexer } from "../ingest/indexer.ts";
 import type { Intake } from "../ingest/intake.ts";
 import type { LanguageApi } from "../knowledge/language-thread.ts";
+import type { Admission } from "../knowledge/refine/admission.ts";
 import type { Embeddings } from "../models/embeddings.ts";
+import type { Llm } from "../models/llm/llm.ts";
 import type { Dataset, JobKind, Store } from "../store/store.ts";
 
 export interface Jobs {
@@ -27,6 +29,8 @@ export interface Services {
   indexer: Indexer;
   embeddings: Embeddings;
   language: Thread<LanguageApi>;
+  llm: Llm;
+  admission: Admission;
   jobs: Jobs;
 }
 

@@ -1,3 +1,4 @@
+import type { Output } from "../contract/operations.ts";
 import type { Activity } from "../contract/upkeep.ts";
 import { sum } from "../core/collections.ts";
 import { version } from "../core/package.ts";
@@ -26,15 +27,30 @@ export const status: Handler<"status"> = async (_input, context) => {
     agents,
     vectors: { model: embeddings.model.id, embedded, pending: unembedded },
     activity,
-    degraded: degradations(context, counts),
+    llm: await llmStatus(context),
+    degraded: await degradations(context, counts),
   };
 };
 
-export function degradations({ embeddings, indexer, jobs }: Context, { unembedded }: Counts): string[] {
+export async function llmStatus({ dataset, llm, settings }: Context): Promise<Output<"status">["llm"]> {
+  if (!llm.endpoint) return undefined;
+  const { provider, url, model } = llm.endpoint;
+  const [tokensToday, { refine }] = await Promise.all([llm.budget.spentToday(), dataset.extraction()]);
+  return { provider, url, model, tokensToday, dailyTokens: settings().llmDailyTokens, waiting: refine.turns };
+}
+
+export async function llmTrouble({ llm }: Context): Promise<string[]> {
+  const trouble = await llm.trouble();
+  return trouble ? [`${trouble.message} ${trouble.hint}`] : [];
+}
+
+export async function degradations(context: Context, { unembedded }: Counts): Promise<string[]> {
+  const { embeddings, indexer, jobs } = context;
   const obstacle = embeddings.obstacle();
   return [
     ...(obstacle ? [keywordsOnly(obstacle)] : unembedded > 0 ? [stillEmbedding] : []),
     ...stillIndexing(indexer),
+    ...(await llmTrouble(context)),
     ...[...jobs.failures].map(([kind, { message, hint }]) => `The ${kind} job failed. ${message} ${hint}`),
   ];
 }

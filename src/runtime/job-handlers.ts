@@ -1,9 +1,11 @@
 import { WaymarkError } from "../core/errors.ts";
+import type { Log } from "../core/log.ts";
 import { withAgentVariables } from "../core/settings.ts";
 import { embedPending } from "../ingest/embed-pending.ts";
 import { type RescanKind, rescanPage } from "../ingest/rescan.ts";
 import { extractPending } from "../knowledge/extract-pending.ts";
 import { linkPending } from "../knowledge/link.ts";
+import { refineJob } from "../knowledge/refine/admission.ts";
 import type { Services } from "../operations/services.ts";
 import type { JobKind } from "../store/store.ts";
 import type { JobHandler } from "./jobs.ts";
@@ -11,8 +13,9 @@ import type { JobHandler } from "./jobs.ts";
 export function jobHandlers(
   services: Omit<Services, "jobs">,
   wake: (kind: JobKind) => void,
-): Record<JobKind, JobHandler> {
-  const { store, indexer, intake, embeddings, language, host, settings, now } = services;
+  log: Log,
+): Record<JobKind | "refine", JobHandler> {
+  const { store, indexer, intake, embeddings, language, llm, admission, host, settings, now } = services;
   const rescan = (kind: RescanKind): JobHandler => ({
     async step(job) {
       job.watermark = await rescanPage(intake, store.dataset(job.dataset), kind, job.watermark);
@@ -32,12 +35,31 @@ export function jobHandlers(
     extract: {
       async step(job) {
         if (indexer.progress) await indexer.settled();
-        return until(
-          await extractPending(store.dataset(job.dataset), intake, language, { now: now(), refine: false }),
-        );
+        const isOn = llm.endpoint !== undefined;
+        const refine = isOn && admission.redoing.has(job.dataset);
+        const writer = isOn && !refine ? admission.queueingRecent(intake) : intake;
+        const options = { now: now(), refine, jobs: isOn ? [refineJob] : [] };
+        return until(await extractPending(store.dataset(job.dataset), writer, language, options));
       },
     },
-    link: { step: async (job) => until(await linkPending(store.dataset(job.dataset), embeddings, language)) },
+    link: {
+      async step(job) {
+        const linked = await linkPending(store.dataset(job.dataset), embeddings, language);
+        if (linked > 0 && llm.endpoint) {
+          await store.jobs.request(refineJob, job.dataset);
+          wake(refineJob);
+        }
+        return until(linked);
+      },
+    },
+    refine: {
+      ready: () => llm.ready,
+      async step(job) {
+        const { refineStep } = await import("../knowledge/refine/step.ts");
+        const dataset = store.dataset(job.dataset);
+        return refineStep({ dataset, writer: intake, llm, log, now: now(), since: admission.since }, job);
+      },
+    },
     embed: {
       ready: () => !embeddings.obstacle(),
       async step(job, signal) {

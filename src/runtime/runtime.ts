@@ -11,7 +11,9 @@ import { Indexer } from "../ingest/indexer.ts";
 import { Intake } from "../ingest/intake.ts";
 import { queueRescans } from "../ingest/rescan.ts";
 import type { LanguageApi } from "../knowledge/language-thread.ts";
+import { Admission, refineJob } from "../knowledge/refine/admission.ts";
 import { Embeddings } from "../models/embeddings.ts";
+import { Llm } from "../models/llm/llm.ts";
 import { handlers } from "../operations/handlers.ts";
 import type { Handler, Services } from "../operations/services.ts";
 import { openSqliteStore } from "../store/sqlite/sqlite-store.ts";
@@ -64,7 +66,7 @@ function assemble(
   log: Log,
   release: () => void,
 ): Runtime {
-  const { store, settings } = base;
+  const { host, store, settings } = base;
   const intake = new Intake((...kinds) => jobs.wake(...kinds));
   const language = new Thread<LanguageApi>("knowledge/language-thread.js");
   const parts = {
@@ -72,11 +74,20 @@ function assemble(
     intake,
     language,
     indexer: new Indexer(intake),
+    llm: new Llm({
+      env: host.env,
+      settings,
+      ledger: store.spending,
+      now: Date.now,
+      log,
+      onRested: () => jobs.wake(refineJob),
+    }),
+    admission: new Admission(settings, Date.now()),
     now: Date.now,
   };
   const jobs: JobRunner = new JobRunner(
     store.jobs,
-    jobHandlers(parts, (kind) => jobs.wake(kind)),
+    jobHandlers(parts, (kind) => jobs.wake(kind), log),
     log,
   );
   const services: Services = { ...parts, jobs };
@@ -117,6 +128,7 @@ function assemble(
     },
     close() {
       closing ??= (async () => {
+        parts.llm.close();
         // Long calls fail once their threads have gone; short ones get to finish.
         await Promise.all([jobs.close(), parts.indexer.close(), parts.embeddings.close(), language.close()]);
         await Promise.allSettled(calls);

@@ -1,6 +1,8 @@
 import type { OperationName, Output } from "../../contract/operations.ts";
 import { printable } from "../../core/text.ts";
+import { renderImproveWithRedo, renderStatusWithLlm } from "../llm-render.ts";
 import type { Paint } from "../terminal.ts";
+import { renderAsk } from "./ask.ts";
 import { renderIndex, renderRecord, renderSessions, renderShow } from "./history.ts";
 import {
   renderAssociate,
@@ -13,10 +15,10 @@ import {
 } from "./knowledge.ts";
 import { inline } from "./layout.ts";
 import { renderForget, renderRecall } from "./memories.ts";
-import { renderImprove, renderStatus } from "./upkeep.ts";
 
 const renderers: { [Name in OperationName]?: (reply: Output<Name>, paint: Paint) => string } = {
   recall: renderRecall,
+  ask: renderAsk,
   remember: ({ ids }) => `Remembered as ${inline(ids.join(", "))}.`,
   get: renderMemory,
   update: renderMemory,
@@ -27,13 +29,13 @@ const renderers: { [Name in OperationName]?: (reply: Output<Name>, paint: Paint)
   timeline: renderTimeline,
   documents: renderDocuments,
   index: renderIndex,
-  status: renderStatus,
+  status: renderStatusWithLlm,
   context: ({ text }) => printable(text),
   sessions: renderSessions,
   show: renderShow,
   forget: renderForget,
   record: renderRecord,
-  improve: renderImprove,
+  improve: renderImproveWithRedo,
   tool: ({ text }) => printable(text),
 };
 
