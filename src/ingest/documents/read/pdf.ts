@@ -1,6 +1,5 @@
 import { getDocumentProxy } from "unpdf";
 import { readLimits, unreadable } from "./limits.ts";
-import { completeRuntime } from "./pdf-runtime.ts";
 
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
 
@@ -9,7 +8,6 @@ const paragraphGap = 1.7;
 
 /** The text of each page, with form feeds between pages. */
 export async function readPdf(bytes: Buffer): Promise<{ title?: string; text: string }> {
-  completeRuntime();
   // PDF.js writes its warnings to standard output unless it is silenced.
   const pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0 }).catch((error: Error) => {
     if (error.name === "PasswordException") throw unreadable("it is encrypted");
