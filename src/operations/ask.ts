@@ -21,10 +21,10 @@ const deadlineMs = 100_000;
 
 const instructions = `Answer the question from the evidence alone, which comes from the user's past conversations and notes.
 Where pieces of evidence disagree, the later one holds.
-Reply as {"cites": [], "answer": "", "searches": []}.
-- cites: the ids of the evidence that the answer rests on.
+Reply with an object that has these fields:
+- cites: a list of the ids of the evidence that holds the answer, such as ["E2"].
 - answer: one to three sentences, in the language of the question. Leave it empty if the evidence does not hold the answer.
-- searches: only if the answer is empty and canSearch is true, up to ${searchesPerFollowUp} short keyword searches that may find what is missing.`;
+- searches: only if the answer is empty and canSearch is true, a list of up to ${searchesPerFollowUp} short keyword searches that may find what is missing.`;
 
 const schema = z.object({
   cites: z.array(z.string()).default([]),

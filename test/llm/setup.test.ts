@@ -124,6 +124,7 @@ describe("Hermes's auxiliary settings", () => {
 
   it.each([
     ["a byte order mark and CRLF", (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`],
+    ["a line of spaces and bare CR", (text) => `  \r${text.replaceAll("\n", "\r")}`],
     ["UTF-16", (text) => Buffer.from(`\ufeff${text}`, "utf16le")],
   ])("are read with %s", (_, saved) => {
     for (const more of ["key_env: OWN", `api_key: \${OWN}`])

@@ -19,7 +19,7 @@ const neighboursPerMemory = 2;
 const memoryChars = 400;
 
 const relating = `Each pair holds two things that a user said. Say how they are related.
-Reply as {"pairs": [{"id": "", "relation": ""}]}, with one of these relations for each pair:
+Reply with an object whose "pairs" is a list with an object for each pair: its "id", and one of these as "relation":
 - none: they share only a word. This is the usual case.
 - relates_to: they are about the same thing.
 - leads_to: the older is a reason for the newer, or its cause.
@@ -35,7 +35,7 @@ const relations = z.object({
 });
 
 const settling = `Each pair holds two things that a user said, which may disagree.
-Reply as {"pairs": [{"id": "", "was": "", "now": "", "verdict": ""}]}, with one of these verdicts for each pair:
+Reply with an object whose "pairs" is a list with an object for each pair: its "id", "was", "now", and one of these as "verdict":
 - both_true: they are about different things, or about something that can have several values.
 - replaced: they give different values to one thing that has only one at a time. Copy the old value from the older into "was", and the words that change it from the newer into "now".
 - unsure: you cannot tell.`;

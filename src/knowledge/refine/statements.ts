@@ -30,8 +30,8 @@ const types = Object.keys(importanceOf) as (keyof typeof importanceOf)[];
 const instructions = `Each turn is something that a user said. "before" is what their assistant had just said: use it only to tell what the user refers to.
 List what the user stated that will still be worth knowing in a month: decisions, preferences, commitments, and facts about them, their life and their projects.
 Leave out requests, questions, guesses and the work in hand. Most turns state nothing.
-Reply as {"statements": [{"turn": "", "quote": "", "text": "", "type": ""}]}.
-- turn: the turn's id.
+Reply with an object whose "statements" is a list of objects with these fields:
+- turn: the turn's id, such as "T2".
 - quote: the user's words that state it, copied exactly from that turn's text.
 - text: one short sentence that makes sense alone, in the user's own voice, words and language. Replace words such as "it" with what they mean. Keep names, numbers and dates as they were said.
 - type: ${types.join(", ")}.`;

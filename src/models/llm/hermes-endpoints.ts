@@ -35,7 +35,16 @@ const named = new Map<string, { url: string; variables: string[]; provider?: Llm
 const reference = /\$\{([^}]+)\}/g;
 
 export function readEnvFile(path: string): Env {
-  return parseEnv(readTextIfPresent(path) ?? "");
+  // Node 20 takes a line of spaces for the start of the next name.
+  return parseEnv(
+    readLines(path)
+      .replace(/^[ \t]+/gm, "")
+      .replace(/\n+/g, "\n"),
+  );
+}
+
+function readLines(path: string): string {
+  return (readTextIfPresent(path) ?? "").replace(/\r\n?/g, "\n");
 }
 
 /** The entries that name an endpoint. One left at `auto` names none. */
@@ -83,7 +92,7 @@ function protocolOf(url: string, mode: string, known: LlmProvider | undefined): 
 }
 
 function readAuxiliary(path: string): object {
-  const document = parseDocument(readTextIfPresent(path) ?? "", {
+  const document = parseDocument(readLines(path), {
     merge: true,
     uniqueKeys: false,
     logLevel: "silent",
