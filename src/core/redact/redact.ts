@@ -7,7 +7,7 @@ import { urls } from "./urls.ts";
 import { prefixedTokens, unprefixedTokens } from "./vendors.ts";
 
 /** Raised whenever the rules improve, so that stored history is scanned again. */
-export const redactionVersion: number = 4;
+export const redactionVersion: number = 5;
 
 const findSecrets = combine([
   privateKeys,

@@ -8,6 +8,9 @@ const parameters =
 /** People leave `@`, `/`, `#` and `?` unescaped in passwords, so this runs to the authority's last `@`. */
 const password =
   /[^\s:/"'`<>[]{0,100}:(?!\d{1,5}(?:[/?#,;]|\\\/))((?:(?!:\/\/)[^\s"`]){1,1500}?)@(?=[\w[${<%/])(?![^\s/?"'`,;]{0,100}@)/dy;
+/** No `@` belongs in the path of a database or broker, so there the last one of the whole address ends the password. */
+const servicePassword =
+  /(?<=(?:postgres(?:ql)?|pgsql|mysqlx?|mariadb|mssql|sqlserver|oracle|db2|cockroachdb|redshift|snowflake|clickhouse|cassandra|couchbase|mongodb|neo4j|bolt|rediss?|valkeys?|amqps?|mqtts?|stomp|nats|kafka|pulsar)(?:\+\w{1,20})?:\\?\/\\?\/)[^\s:/"'`<>[]{0,100}:(?!\d{1,5}(?:[/?#,;]|\\\/))((?:(?!:\/\/|'[,;:)\]}])[^\s"`]){1,1500})@(?=[\w[${<%/])/diy;
 const tokenAsUser = /([\w.~%+=-]{16,400})(?::(?:x-oauth-basic)?)?@/dy;
 const webhook =
   /(?:hooks\.slack\.com\/(?:services|workflows|triggers)|(?:\w{1,8}\.)?discord(?:app)?\.com\/api\/(?:v\d+\/)?webhooks|hooks\.zapier\.com\/hooks\/catch|[\w-]{1,60}\.webhook\.office\.com\/webhookb2)\/([\w/@-]{12,})/dy;
@@ -38,6 +41,11 @@ function findInUrls(text: string, cues: readonly Span[]): Span[] {
   return scan(cues, (start, end) => {
     if (text[start] === "@") return capture(beforeAddress, start);
     if (text[start] !== ":") return capture(parameter, end);
-    return capture(tokenAsUser, end, looksRandom) ?? capture(password, end) ?? capture(webhook, end);
+    return (
+      capture(tokenAsUser, end, looksRandom) ??
+      capture(servicePassword, end) ??
+      capture(password, end) ??
+      capture(webhook, end)
+    );
   });
 }
