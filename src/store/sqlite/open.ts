@@ -10,13 +10,13 @@ import { migrations } from "./migrations.ts";
 const applicationId = 0x576d726b;
 const busyTimeoutMs = 5000;
 
-export function openForWriting(path: string): Connection {
+export function openForWriting(path: string, steps = migrations): Connection {
   const isNew = !existsSync(path);
   const db = openSqlite(path, { timeout: busyTimeoutMs });
   try {
     // SQLite gives the log and its index the mode of the database.
     if (isNew) chmodSync(path, 0o600);
-    const format = checkFormat(db, path);
+    const format = checkFormat(db, path, steps.length);
     db.pragma("secure_delete = ON");
     db.pragma("journal_mode = WAL");
     db.pragma("synchronous = FULL");
@@ -25,7 +25,7 @@ export function openForWriting(path: string): Connection {
     db.pragma("cache_size = -24000");
     db.pragma("wal_autocheckpoint = 8000");
     db.pragma("journal_size_limit = 8388608");
-    if (format < migrations.length) migrate(db, format);
+    if (format < steps.length) migrate(db, steps, format);
     return new Connection(db);
   } catch (error) {
     db.close();
@@ -43,7 +43,7 @@ export function openForReading(path: string): Connection {
   return new Connection(db);
 }
 
-function checkFormat(db: Database, path: string): number {
+function checkFormat(db: Database, path: string, newest: number): number {
   const format = db.pragma("user_version", { simple: true }) as number;
   const isEmpty = format === 0 && db.pragma("schema_version", { simple: true }) === 0;
   if (!isEmpty && db.pragma("application_id", { simple: true }) !== applicationId) {
@@ -51,10 +51,10 @@ function checkFormat(db: Database, path: string): number {
       hint: "Waymark has left it as it is. Move it aside, or point WAYMARK_HOME at another folder.",
     });
   }
-  if (format > migrations.length) {
+  if (format > newest) {
     throw new WaymarkError(
       "schema_too_new",
-      `A newer release of Waymark wrote ${path} (format ${format}; this one reads up to ${migrations.length}).`,
+      `A newer release of Waymark wrote ${path} (format ${format}; this one reads up to ${newest}).`,
       { hint: "Upgrade Waymark. The store has not been changed." },
     );
   }
@@ -62,10 +62,10 @@ function checkFormat(db: Database, path: string): number {
 }
 
 /** One transaction, so a failure leaves the old format whole; a backup would keep text that is later forgotten. */
-function migrate(db: Database, from: number): void {
+function migrate(db: Database, steps: readonly string[], from: number): void {
   db.transaction(() => {
-    for (const migration of migrations.slice(from)) db.exec(migration);
+    for (const step of steps.slice(from)) db.exec(step);
     db.pragma(`application_id = ${applicationId}`);
-    db.pragma(`user_version = ${migrations.length}`);
+    db.pragma(`user_version = ${steps.length}`);
   }).immediate();
 }
