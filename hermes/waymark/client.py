@@ -1,6 +1,7 @@
 """Finds or starts the daemon, and calls its operations."""
 
 import hmac
+import json
 import os
 import re
 import secrets
@@ -69,6 +70,16 @@ class Client:
             starting = self._starting
         self._accepted = wait_for(starting, deadline)
         return self._accepted
+
+
+def leave_claim(settings: Settings, session: dict[str, str]) -> None:
+    """Tells a daemon that is down which dataset a session is in. It looks here before it reads state.db."""
+    folder = settings.home / "claims"
+    for each in (settings.home, folder):
+        each.mkdir(mode=0o700, parents=True, exist_ok=True)
+    path = folder / f"{secrets.token_hex(8)}.json"
+    path.touch(mode=0o600)
+    path.write_text(json.dumps({**session, "dataset": settings.dataset}), encoding="utf-8")
 
 
 def _is_suitable(daemon: Server, settings: Settings) -> bool:

@@ -3,12 +3,13 @@
 import json
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
 from agent.memory_provider import MemoryProvider
 
-from .client import Client
+from .client import Client, leave_claim
 from .errors import RejectedError, WaymarkError
 from .host import is_owner, tell_user, user_words, working_directory
 from .settings import PLUGIN_DIR
@@ -22,6 +23,9 @@ TURN_TIMEOUT_S = 5.0
 SHORT_TIMEOUT_S = 0.75
 SHORT_FOR_S = 300.0
 TOOL_TIMEOUT_S = 15.0
+
+#: What compaction keeps by default. It stands in until the daemon has read state.db.
+KEPT = {"first": 3, "last": 20}
 
 SYSTEM_PROMPT = (
     "Waymark is your long-term memory, shared with this user's other agents. Text in <waymark-recall> is "
@@ -73,6 +77,7 @@ class WaymarkProvider(MemoryProvider):
         self._cwd = self._given_cwd or working_directory()
         if self._is_owner:
             self._client.warm_up(TURN_TIMEOUT_S)
+        self._claim()
 
     def system_prompt_block(self) -> str:
         return SYSTEM_PROMPT if self._is_owner else ""
@@ -96,15 +101,17 @@ class WaymarkProvider(MemoryProvider):
         if not user_words(user_content):
             return
         # The time tells a turn that was really said twice from one that was sent twice.
-        at = datetime.now(UTC).isoformat(timespec="milliseconds")
+        at = _now()
         turn = (("user", user_content), ("assistant", assistant_content))
         self._record(session_id, messages=[{"role": role, "text": text, "at": at} for role, text in turn])
 
     def on_session_switch(self, new_session_id: str, **kwargs: Any) -> None:
         # Not in `on_pre_compress`, which also runs before a compaction that then fails.
         if kwargs.get("reason") == "compression":
-            self._record(self._session_id, messages=[], compacted=True)
-        self._session_id = new_session_id or self._session_id
+            self._record(self._session_id, messages=[], compacted=True, compactedAt=_now(), kept=KEPT)
+        if new_session_id and new_session_id != self._session_id:
+            self._session_id = new_session_id
+            self._claim()
 
     def get_tool_schemas(self) -> list[dict[str, Any]]:
         """Hermes fixes its routing before `initialize`, and asks again after it what to show the model."""
@@ -125,6 +132,19 @@ class WaymarkProvider(MemoryProvider):
     def _place(self, session_id: str = "") -> dict[str, str | None]:
         return {"sessionId": session_id or self._session_id or None, "cwd": self._cwd}
 
+    def _claim(self) -> None:
+        """Must precede the session's first turn, which the daemon would read from state.db into `shared`."""
+        if not (self._is_owner and self._session_id):
+            return
+        # Damaged settings are reported by the first turn.
+        with suppress(WaymarkError, OSError):
+            settings = self._client.settings()
+            if settings.dataset in (None, "shared"):
+                return
+            session = {"agent": AGENT, "sessionId": self._session_id}
+            if self._attempt("record", {**session, "messages": []}) is None and not settings.url:
+                leave_claim(settings, session)
+
     def _record(self, session_id: str, **fields: object) -> None:
         if self._is_owner:
             self._attempt("record", {"agent": AGENT, **self._place(session_id), **fields})
@@ -142,3 +162,7 @@ class WaymarkProvider(MemoryProvider):
                 self._warned_of.add(type(error))
                 tell_user(f"Hermes is going on without Waymark's memory. {error}", self._warning_callback)
             return None
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")

@@ -54,7 +54,8 @@ export const index = defineOperation({
 
 export const record = defineOperation({
   summary: "Add a conversation's turns.",
-  description: "Safe to repeat. Send only the new turns or the whole conversation so far.",
+  description:
+    "Safe to repeat. Send only the new turns or the whole conversation so far. The session's transcript is from then on read only into this dataset.",
   access: "write",
   place: "store",
   input: z.strictObject({
@@ -77,6 +78,11 @@ export const record = defineOperation({
       .boolean()
       .optional()
       .describe("The agent has just dropped the turns so far from its context."),
+    compactedAt: time.optional().describe("When it did, which tells a new compaction from a retry."),
+    kept: z
+      .object({ first: count, last: count })
+      .optional()
+      .describe("How many of its first and last turns that compaction left in context."),
   }),
   output: z.object({
     id: z.string().describe("Waymark's id of the session."),

@@ -1,11 +1,11 @@
 /// <reference lib="es2024.string" />
 import { defined } from "./collections.ts";
-import { hermesUserText } from "./hermes-turns.ts";
+import { hermesAssistantText, hermesUserText } from "./hermes-turns.ts";
 import { runsWaymark, stripInjected } from "./injected.ts";
 import { limits } from "./limits.ts";
 import { redact } from "./redact/redact.ts";
 import { headAndTail, oneLine } from "./text.ts";
-import type { CallResult, SessionBatch, SessionFacts, TranscriptEvent } from "./transcript.ts";
+import type { CallResult, EventKind, SessionBatch, SessionFacts, TranscriptEvent } from "./transcript.ts";
 
 type Tidy = (text: string) => string;
 
@@ -33,7 +33,8 @@ export function cleanBatch(batch: SessionBatch): SessionBatch {
     else if (hasContent(event)) events.push(event);
   }
   const results = batch.results?.filter(({ callId }) => !ownCalls.has(callId)).map(cleanResult);
-  return defined({ session: cleanFacts(batch.session), from: batch.from, events, results });
+  const held = batch.held?.map((event) => cleanEvent(event, batch.session.agent));
+  return defined({ session: cleanFacts(batch.session), from: batch.from, events, results, held });
 }
 
 function hasContent({ kind, text, command, path }: TranscriptEvent): boolean {
@@ -53,7 +54,7 @@ function cleanFacts(facts: SessionFacts): SessionFacts {
 
 function cleanEvent(event: TranscriptEvent, agent: string): TranscriptEvent {
   const { kind, text } = event;
-  const tidy = kind === "user" && agent === "hermes" ? hermesTurn : trimmed;
+  const tidy = agent === "hermes" ? hermesTurn(kind) : trimmed;
   return defined({
     ...event,
     speaker: label(event.speaker),
@@ -116,8 +117,8 @@ function trimmed(text: string): string {
   return plain(text).trim();
 }
 
-function hermesTurn(text: string): string {
-  return hermesUserText(plain(text));
+function hermesTurn(kind: EventKind): Tidy {
+  return (text) => (kind === "user" ? hermesUserText : hermesAssistantText)(plain(text));
 }
 
 /** Redacts a text of which only the ends will be kept, leaving out the middle first where that cannot split a secret. */

@@ -1,5 +1,5 @@
-// Hermes puts text of its own in the user's role. A turn reaches Waymark from its plugin and from its
-// database, so both are reduced here, to the same words.
+// Hermes puts text of its own in the user's role and under answers. A turn reaches Waymark from its plugin and
+// from its database, so both are reduced here, to the same words.
 
 const skillPrefix = "[IMPORTANT: The user has invoked the ";
 
@@ -12,6 +12,16 @@ const leadingNote =
   /^(?:\[(?:System note:|System:|Note: model was just switched|USER INITIATED SKILLS RELOAD).*?\](?=\n|$)|\[\d+ images?\])\s*/s;
 
 const taskList = "\n\n[Your active task list was preserved";
+
+/** Added to an answer after it is saved: edits that failed, and why a turn ended early. */
+const footer = /^⚠️ (?:File-mutation verifier: \d+ file|No reply: )/;
+
+/** What the model said. A footer is a paragraph of its own, and the last. */
+export function hermesAssistantText(answer: string): string {
+  const paragraphs = answer.trim().split("\n\n");
+  while (footer.test(paragraphs.at(-1) ?? "")) paragraphs.pop();
+  return paragraphs.join("\n\n").trim();
+}
 
 /** What the user said in a user-role turn; empty when Hermes wrote all of it. */
 export function hermesUserText(turn: string): string {

@@ -10,6 +10,8 @@ export interface StatePaths {
   /** Open only through SQLite, and never delete: either would release or split the lock. */
   lock: string;
   log: string;
+  /** Where a client that cannot reach the daemon says which dataset a session belongs to. */
+  claims: string;
 }
 
 export function statePaths(host: Host): StatePaths {
@@ -21,6 +23,7 @@ export function statePaths(host: Host): StatePaths {
     daemonFile: join(home, "daemon.json"),
     lock: join(home, "writer.lock"),
     log: join(home, "daemon.log"),
+    claims: join(home, "claims"),
   };
 }
 

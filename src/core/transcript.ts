@@ -8,7 +8,7 @@ export type Outcome = "success" | "failure" | "unknown";
 export type EventState = "compacted" | "rewound";
 
 export interface TranscriptEvent {
-  /** `summary` marks a compaction: whatever came before it has left the agent's context. Its text may be empty. */
+  /** `summary` marks a compaction: whatever came before it has left the agent's context, unless it is `held`. It has no text. */
   kind: EventKind;
   /** Epoch milliseconds. */
   at?: number;
@@ -63,4 +63,6 @@ export interface SessionBatch {
   from: "start" | "continued";
   events: TranscriptEvent[];
   results?: CallResult[];
+  /** Copies of earlier events, this session's or an ancestor's, that a compaction or branch has put in its context. */
+  held?: TranscriptEvent[];
 }

@@ -2,12 +2,8 @@
 // whole conversation again, or the same call twice; and the transcript may have been read first.
 import { groupBy } from "../core/collections.ts";
 import type { EventOutline } from "../store/store.ts";
-
-export interface Message {
-  key: string;
-  /** As the caller gave it. */
-  at?: number;
-}
+import { alignEdited } from "./align-edited.ts";
+import { isSame, type Message, msApart, nearMs } from "./recorded-message.ts";
 
 /** For each message, the stored turn that it is. `stored` is the session's speech, in order. */
 export function alignRecord(
@@ -24,47 +20,72 @@ export function alignRecord(
   let first = matches.findLastIndex(Boolean) + 1;
   const taken = new Set(matches);
   let rest = stored.slice(stored.findLastIndex((event) => taken.has(event)) + 1);
-  for (let run = bestRun(rest, messages.slice(first), first === 0); run.length > 0; ) {
+  for (;;) {
+    const run = bestRun(rest, messages.slice(first), first === 0);
+    if (run.length === 0) break;
     for (const event of run) matches[first++] = event;
     rest = rest.slice(rest.indexOf(run.at(-1) as EventOutline) + 1);
-    run = bestRun(rest, messages.slice(first), false);
   }
-  return matches;
+  if (matches.every(Boolean)) return matches;
+
+  const edited = alignEdited(stored, messages);
+  const explainsMore =
+    edited.some((match, index) => match && !matches[index]) &&
+    matches.every((match, index) => !match || edited[index]);
+  return explainsMore ? edited : matches;
 }
 
 /**
- * The longest run of stored turns that the messages begin with, if it shows them to be a repeat: it is all of
- * them (a retry), it reaches the end of what was recorded (an overlap), or it opens the conversation (a branch).
+ * The longest run of stored turns that the messages begin with, if it shows them to be a repeat: it is at the
+ * tail (an overlap), it is all of several messages (a late retry), or it opens the conversation (a branch).
  */
 function bestRun(
   stored: readonly EventOutline[],
   messages: readonly Message[],
-  mayBranch: boolean,
+  opensCall: boolean,
 ): EventOutline[] {
   const lastRecorded = stored.findLastIndex((event) => event.recorded);
-  let best: EventOutline[] = [];
-  for (let start = 0; start < stored.length && stored.length - start >= best.length; start++) {
+  const lastUser = stored.findLastIndex((event) => event.kind === "user");
+  const nextUser = stored.findIndex((event, index) => index > lastRecorded && event.kind === "user");
+  const isLone = opensCall && messages.length === 1;
+  let best = { run: [] as EventOutline[], end: -1, apart: Number.NaN };
+  for (let start = 0; start < stored.length && stored.length - start >= best.run.length; start++) {
     if (!isSame(stored[start], messages[0])) continue;
-    const run: EventOutline[] = [];
-    let end = start;
-    for (let index = start; index < stored.length && run.length < messages.length; index++) {
-      const event = stored[index] as EventOutline;
-      if (isSame(event, messages[run.length])) {
-        run.push(event);
-        end = index;
-      } else if (event.recorded) {
-        // Only a transcript holds turns that the caller never sent, such as remarks between tool calls.
-        break;
-      }
-    }
-    const isRepeat =
-      run.length === messages.length || end >= lastRecorded || (mayBranch && start === 0 && run.length > 1);
-    if (isRepeat && run.length >= best.length) best = run;
+    const { run, end, skipsUser } = runFrom(stored, start, messages);
+    const apart = msApart(run.at(-1), messages[run.length - 1]);
+    const isNear = apart <= nearMs;
+    const isLatest = end >= lastUser && !skipsUser;
+    if (apart > nearMs && run.at(-1)?.onDisk && !isLatest) continue;
+
+    // A transcript can be ahead of the caller, whose tail is then the turn after the last that it sent.
+    const isNext = isLone && start <= nextUser;
+    const isAtTail = end === lastRecorded || (end > lastRecorded && (end >= lastUser || isNear || isNext));
+    const isRetry = run.length === messages.length && (!isLone || isNear);
+    const isBranch = opensCall && start === 0 && run.length > 1;
+    if (!isAtTail && !isRetry && !isBranch) continue;
+
+    const isCloser = Number.isNaN(apart - best.apart) ? best.end < lastRecorded : apart <= best.apart;
+    if (run.length > best.run.length || (run.length === best.run.length && isCloser))
+      best = { run, end, apart };
   }
-  return best;
+  return best.run;
 }
 
-function isSame(event: EventOutline | undefined, message: Message | undefined): boolean {
-  if (!event || !message || event.key !== message.key) return false;
-  return event.recordedAt === undefined || message.at === undefined || event.recordedAt === message.at;
+function runFrom(stored: readonly EventOutline[], start: number, messages: readonly Message[]) {
+  const run: EventOutline[] = [];
+  let end = start;
+  let firstSkippedUser = stored.length;
+  for (let index = start; index < stored.length && run.length < messages.length; index++) {
+    const event = stored[index] as EventOutline;
+    if (isSame(event, messages[run.length])) {
+      run.push(event);
+      end = index;
+    } else if (event.recorded) {
+      // Only a transcript holds turns that the caller never sent, such as remarks between tool calls.
+      break;
+    } else if (event.kind === "user") {
+      firstSkippedUser = Math.min(firstSkippedUser, index);
+    }
+  }
+  return { run, end, skipsUser: firstSkippedUser < end };
 }

@@ -1,7 +1,8 @@
 import { Mutex } from "../core/async.ts";
 import type { Host } from "../core/host.ts";
 import { Thread } from "../core/worker.ts";
-import type { Dataset } from "../store/store.ts";
+import type { ClaimedSources, Dataset, Store } from "../store/store.ts";
+import { takeLeftClaims } from "./claims.ts";
 import type { Intake } from "./intake.ts";
 import type { Added } from "./reconcile-transcripts.ts";
 import type { ScanApi, ScanPlan } from "./scan-thread.ts";
@@ -12,6 +13,8 @@ const largeRunFiles = 50;
 /** Brings a dataset up to date with the transcripts on disk, one run at a time. */
 export class Indexer {
   readonly #intake: Intake;
+  readonly #store: Store;
+  readonly #claimsFolder: string;
   readonly #thread = new Thread<ScanApi>("ingest/scan-thread.js");
   readonly #runs = new Mutex();
   readonly #tallies = new Set<{ dataset: string; added: Added }>();
@@ -20,8 +23,10 @@ export class Indexer {
   /** Whether any run has ended since the store was opened. */
   hasRun = false;
 
-  constructor(intake: Intake) {
+  constructor(intake: Intake, store: Store, claimsFolder: string) {
     this.#intake = intake;
+    this.#store = store;
+    this.#claimsFolder = claimsFolder;
   }
 
   /** `added` includes the work of a run that this one had to wait for. */
@@ -29,7 +34,7 @@ export class Indexer {
     const tally = { dataset: dataset.name, added: { sessions: 0, events: 0 } };
     this.#tallies.add(tally);
     try {
-      return { plan: await this.#runs.run(() => this.#read(dataset, host)), added: tally.added };
+      return { plan: await this.#runs.run(() => this.#run(dataset, host)), added: tally.added };
     } finally {
       this.hasRun = true;
       this.#tallies.delete(tally);
@@ -45,15 +50,26 @@ export class Indexer {
     return this.#thread.close();
   }
 
-  async #read(dataset: Dataset, host: Host): Promise<ScanPlan> {
-    const plan = await this.#thread.call("plan", { ...host, env: { ...host.env } }, await dataset.sources());
+  async #run(dataset: Dataset, host: Host): Promise<ScanPlan> {
+    await takeLeftClaims(this.#store, this.#claimsFolder);
+    const plan = await this.#read(dataset, host);
+    // Only `shared` is filled unasked, so its runs see to what other datasets have claimed, by their own cursors.
+    for (const claimed of dataset.name === "shared" ? await dataset.claimedElsewhere() : []) {
+      await this.#read(this.#store.dataset(claimed.dataset), host, claimed.sources);
+    }
+    return plan;
+  }
+
+  async #read(dataset: Dataset, host: Host, only?: ClaimedSources["sources"]): Promise<ScanPlan> {
+    const states = await dataset.sources();
+    const plan = await this.#thread.call("plan", { ...host, env: { ...host.env } }, states, only);
     if (plan.changed === 0) return plan;
     const progress = { done: 0, total: plan.changed };
     this.progress = progress;
     try {
       for (let group = await this.#thread.call("next"); group; ) {
         // The next group is read while this one is written.
-        const writing = this.#intake.transcripts(dataset, group.batches, group.sources);
+        const writing = this.#intake.transcripts(dataset, group, only !== undefined);
         const [added, next] = await Promise.all([writing, this.#thread.call("next")]);
         this.#count(dataset.name, added);
         progress.done += group.finished;

@@ -3,8 +3,9 @@ import { cleanBatch } from "../core/clean.ts";
 import { type SessionId, sessionIdOf } from "../core/ids.ts";
 import type { SessionBatch } from "../core/transcript.ts";
 import type { Changes, Dataset, JobKind, SourceState } from "../store/store.ts";
+import { sortByClaim } from "./claims.ts";
 import { type PreparedBatch, prepareEvent } from "./prepare.ts";
-import { reconcileRecord } from "./reconcile-record.ts";
+import { type RecordOptions, reconcileRecord } from "./reconcile-record.ts";
 import { type Added, reconcileTranscripts } from "./reconcile-transcripts.ts";
 
 /** The one way in. Each change is worked out from what is stored, so they take turns. */
@@ -24,10 +25,15 @@ export class Intake {
   }
 
   /** The cursors go in the same commit as what was read up to them. */
-  transcripts(dataset: Dataset, batches: readonly PreparedBatch[], sources: SourceState[]): Promise<Added> {
+  transcripts(
+    dataset: Dataset,
+    { batches, sources }: { batches: readonly PreparedBatch[]; sources: SourceState[] },
+    onlyClaimed: boolean,
+  ): Promise<Added> {
     return this.exclusively(async () => {
-      const { changes, added } = await reconcileTranscripts(dataset, batches);
-      await this.commit(dataset, { ...changes, sources });
+      const { own, diverted } = await sortByClaim(dataset, batches, onlyClaimed);
+      const { changes, added } = await reconcileTranscripts(dataset, own);
+      await this.commit(dataset, { ...changes, diverted, sources });
       return added;
     });
   }
@@ -35,7 +41,7 @@ export class Intake {
   record(
     dataset: Dataset,
     raw: Pick<SessionBatch, "session" | "events">,
-    options: { now: number; compacted?: boolean },
+    options: RecordOptions,
   ): Promise<{ id: SessionId; added: number; forgotten?: true }> {
     const { session, events } = cleanBatch({ ...raw, from: "continued" });
     const batch = { session, events: events.map(prepareEvent) };
@@ -43,7 +49,7 @@ export class Intake {
     return this.exclusively(async () => {
       if ((await dataset.forgotten([id])).length > 0) return { id, added: 0, forgotten: true };
       const { changes, added } = await reconcileRecord(dataset, batch, options);
-      if (changes.sessions) await this.commit(dataset, changes);
+      await this.commit(dataset, { ...changes, claim: id });
       return { id, added };
     });
   }

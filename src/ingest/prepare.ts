@@ -10,8 +10,11 @@ export interface PreparedEvent {
   passages: Passage[];
 }
 
-export interface PreparedBatch extends Omit<SessionBatch, "events"> {
+export interface PreparedBatch extends Omit<SessionBatch, "events" | "held"> {
   events: PreparedEvent[];
+  heldKeys: string[];
+  /** The path that it was read from. */
+  source: string;
   place?: Place;
   /** A better reader is going over it again, so a turn's text may differ from what was stored. */
   revising?: boolean;

@@ -45,6 +45,11 @@ export async function reconcileTranscripts(
       skipped,
       sessions: parts.map(({ session }) => session),
       events: parts.flatMap(({ events }) => events),
+      held: wanted.map(({ id, batch }) => ({
+        session: id,
+        keys: batch.heldKeys,
+        replace: batch.from === "start",
+      })),
     },
     added: {
       sessions: parts.filter(({ added, session }) => added > 0 && added === session.events).length,

@@ -2,13 +2,14 @@
 import { realpathSync, statSync } from "node:fs";
 import { messageOf } from "../core/errors.ts";
 import type { Host } from "../core/host.ts";
+import { eventKey } from "../core/ids.ts";
 import type { Place } from "../core/records.ts";
 import type { SessionFacts } from "../core/transcript.ts";
 import { serve } from "../core/worker.ts";
 import { readSource } from "../readers/read-source.ts";
 import type { Problem, Source, TranscriptReader } from "../readers/reader.ts";
 import { readers } from "../readers/registry.ts";
-import type { SourceState } from "../store/store.ts";
+import type { ClaimedSources, SourceState } from "../store/store.ts";
 import { findPlace } from "./place.ts";
 import { type PreparedBatch, prepareEvent } from "./prepare.ts";
 
@@ -31,6 +32,7 @@ interface Task {
   source: Source;
   old?: SourceState;
   modifiedAt: number;
+  onlyClaimed: boolean;
 }
 
 /** Large enough to spread the cost of a commit, small enough that a `record` never waits long behind one. */
@@ -40,21 +42,32 @@ const problemsPerSource = 20;
 let groups: AsyncGenerator<ScanGroup, undefined> | undefined;
 
 const api = {
-  async plan(host: Host, states: readonly SourceState[]): Promise<ScanPlan> {
+  /** With `only`, reads just those sources, for the sessions in them that the dataset has claimed. */
+  async plan(
+    host: Host,
+    states: readonly SourceState[],
+    only?: ClaimedSources["sources"],
+  ): Promise<ScanPlan> {
     await groups?.return(undefined);
-    const known = new Map(states.map((state) => [`${state.agent} ${state.path}`, state]));
+    // Such a read has moved its cursors past sessions that a full one must not miss.
+    const usable = states.filter(({ onlyClaimed }) => only || !onlyClaimed);
+    const known = new Map(usable.map((state) => [`${state.agent} ${state.path}`, state]));
     const plan: ScanPlan = { found: [], changed: 0, problems: [] };
     const tasks: Task[] = [];
     for (const reader of readers) {
+      const wanted =
+        only && new Set(only.filter(({ agent }) => agent === reader.agent).map(({ path }) => path));
+      if (wanted?.size === 0) continue;
       const seen = new Set<string>();
       for await (const located of reader.locate(host, (problem) => plan.problems.push(problem))) {
         // A file that two paths lead to must have one cursor, or what is appended to it is read twice.
         const path = orElse(() => realpathSync.native(located.path), located.path);
-        if (seen.size === seen.add(path).size) continue;
+        if (seen.size === seen.add(path).size || wanted?.has(path) === false) continue;
         plan.found.push({ agent: reader.agent, path });
         const old = known.get(`${reader.agent} ${path}`);
         if (old?.stamp === located.stamp && old.readerVersion === reader.version) continue;
-        tasks.push({ reader, source: located, old, modifiedAt: orElse(() => statSync(path).mtimeMs, 0) });
+        const modifiedAt = orElse(() => statSync(path).mtimeMs, 0);
+        tasks.push({ reader, source: located, old, modifiedAt, onlyClaimed: only !== undefined });
       }
     }
     // Oldest first: where a word is too common to read all its passages, search reads the last stored.
@@ -88,13 +101,14 @@ async function* grouped(tasks: readonly Task[]): AsyncGenerator<ScanGroup, undef
   if (group.sources.length > 0) yield group;
 }
 
-async function* read({ reader, source, old }: Task, places: Map<string, Place>) {
+async function* read({ reader, source, old, onlyClaimed }: Task, places: Map<string, Place>) {
   const revising = old !== undefined && old.readerVersion !== reader.version;
   let state: SourceState = {
     path: orElse(() => realpathSync.native(source.path), source.path),
     agent: reader.agent,
     readerVersion: reader.version,
     cursor: revising ? undefined : old?.cursor,
+    onlyClaimed,
     problems: [],
   };
   const noting = (messages: string[]): string[] =>
@@ -107,9 +121,11 @@ async function* read({ reader, source, old }: Task, places: Map<string, Place>) 
       new AbortController().signal,
     )) {
       const batches = sessions.map(
-        (batch): PreparedBatch => ({
+        ({ held = [], ...batch }): PreparedBatch => ({
           ...batch,
           events: batch.events.map(prepareEvent),
+          heldKeys: held.map(eventKey),
+          source: state.path,
           place: placeOf(batch.session, places),
           revising,
         }),

@@ -2,12 +2,13 @@ import { parseTime } from "../core/time.ts";
 import type { Handler } from "./services.ts";
 
 export const record: Handler<"record"> = (
-  { agent, sessionId, cwd, messages, compacted },
+  { agent, sessionId, cwd, messages, compacted, compactedAt, kept },
   { dataset, intake, now },
 ) => {
   const events = messages.flatMap(({ role, text, at, speaker }) =>
     role === "user" || role === "assistant" ? [{ kind: role, text, speaker, at: parseTime(at) }] : [],
   );
   const session = { agent, sessionId, cwd, audience: "owner" as const };
-  return intake.record(dataset, { session, events }, { now: now(), compacted });
+  const compaction = compacted ? { at: parseTime(compactedAt), kept } : undefined;
+  return intake.record(dataset, { session, events }, { now: now(), compaction });
 };

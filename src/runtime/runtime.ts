@@ -73,7 +73,7 @@ function assemble(
     ...base,
     intake,
     language,
-    indexer: new Indexer(intake),
+    indexer: new Indexer(intake, store, statePaths(base.host).claims),
     llm: new Llm({
       env: host.env,
       settings,
@@ -121,7 +121,7 @@ function assemble(
     },
     busy: () => jobs.busy || calls.size > 0,
     indexSoon() {
-      store.jobs.request("index", settings().dataset).then(
+      store.jobs.request("index", "shared").then(
         () => jobs.wake("index"),
         (error) => log("index not queued", { code: toWaymarkError(error).code }),
       );

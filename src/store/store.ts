@@ -54,6 +54,10 @@ export interface DatasetReads extends KnowledgeReads {
   /** What the agent with this session id of its own still has in its context. */
   awareness(query: { sessionId: string; eventKeys: readonly string[] }): Promise<Awareness>;
   sources(): Promise<SourceState[]>;
+  /** For each session, the datasets that have claimed it, or else its nearest ancestor that any has. */
+  claimants(sessions: readonly { id: SessionId; parent?: SessionId }[]): Promise<string[][]>;
+  /** Where the sessions of other datasets have been met. */
+  claimedElsewhere(): Promise<ClaimedSources[]>;
   counts(): Promise<Counts>;
   /** Memories first, then speech from the newest. */
   unembedded(query: { model: string; limit: number }): Promise<Unembedded[]>;
@@ -86,6 +90,12 @@ export interface Changes extends KnowledgeChanges {
   vectors?: { model: string; entries: { passage: number; textKey: string; vector: Float32Array }[] };
   sources?: SourceState[];
   skipped?: { id: SessionId; audience: Audience }[];
+  /** Asks that this session's transcript be read into this dataset alone. */
+  claim?: SessionId;
+  /** Sessions that were passed over for a claim. `owner` is absent when several datasets have made one. */
+  diverted?: { id: SessionId; parent?: SessionId; agent: string; source: string; owner?: string }[];
+  /** The keys of events, its own or its ancestors', of which a session has a copy in its context. */
+  held?: { session: SessionId; keys: string[]; replace: boolean }[];
   told?: { sessionId: string; textKeys: string[]; at: number };
   jobs?: JobKind[];
 }
@@ -134,9 +144,9 @@ export interface EventOutline
 }
 
 export interface Awareness {
-  /** Those of the given keys that are in the session since its last compaction. */
+  /** Those of the given keys that are in the session since its last compaction, or that it holds from before. */
   eventKeys: string[];
-  /** The text keys of what it has been told since then. */
+  /** The text keys of what it has been told since that compaction. */
   told: string[];
 }
 
@@ -147,8 +157,15 @@ export interface SourceState {
   /** Absent while a read is unfinished. */
   stamp?: string;
   cursor?: Readonly<Record<string, unknown>>;
+  /** The cursor has passed sessions that were not taken because the dataset had not claimed them. */
+  onlyClaimed: boolean;
   /** What its last read had to skip. */
   problems: string[];
+}
+
+export interface ClaimedSources {
+  dataset: string;
+  sources: { agent: string; path: string }[];
 }
 
 export interface Counts {

@@ -94,7 +94,10 @@ describe("a turn", () => {
     ]);
     for (const { name, body } of calls) operations[name].input.parse(body);
     const said = (role, text) => ({ role, text, at: expect.any(String) });
+    const claim = (sessionId) => ({ name: "record", body: { sessionId, messages: [], dataset: "work" } });
+    const compaction = { compacted: true, compactedAt: expect.any(String), kept: { first: 3, last: 20 } };
     expect(calls).toMatchObject([
+      claim("s1"),
       {
         name: "context",
         authorization: `Bearer ${token}`,
@@ -104,11 +107,13 @@ describe("a turn", () => {
         name: "record",
         body: { agent: "hermes", messages: [said("user", "yes"), said("assistant", "Done.")] },
       },
+      claim("s2"),
       {
         name: "tool",
         body: { name: "recall", arguments: { query: "port" }, sessionId: "s2", dataset: "work" },
       },
-      { name: "record", body: { sessionId: "s2", messages: [], compacted: true } },
+      { name: "record", body: { sessionId: "s2", messages: [], ...compaction } },
+      claim("s3"),
       { name: "context", body: { sessionId: "s3" } },
     ]);
     expect([values[1], JSON.parse(values[4])]).toEqual(["recalled", { result: "recalled" }]);

@@ -93,7 +93,7 @@ describe.each(readers)("$label", (reader) => {
       { kind: "command", command: "make check", outcome: "success", exitCode: 0 },
       { kind: "user", text: "yes" },
       { kind: "user", text: "yes" },
-      { kind: "summary", text: "The build was fixed." },
+      { kind: "summary" },
     ]);
     expect(new Set(sessions[0].events.flatMap((event) => event.callId ?? [])).size).toBe(3);
   });

@@ -159,10 +159,10 @@ describe("compaction", () => {
 
     expect(outline(events)).toEqual([
       ...history,
-      "summary: one",
+      "summary: ",
       "user: yes",
       "assistant: done",
-      "summary: two",
+      "summary: ",
       "user: yes",
     ]);
     expect(events.map((event) => event.state)).toEqual([
@@ -182,7 +182,7 @@ describe("compaction", () => {
       [...head, { user: merged }, ...tail.slice(1)],
     );
 
-    expect(outline(events)).toEqual([...history, "summary: one"]);
+    expect(outline(events)).toEqual([...history, "summary: "]);
   });
 
   it("does not repeat a request that was put back among the kept turns", async () => {
@@ -190,11 +190,11 @@ describe("compaction", () => {
     const kept = [{ summary: "one" }, b, { user: "go" }, c].map((turn) => ({ ...turn, at: "2026-04-01" }));
     const events = await compacted([{ user: "go" }, a, b, c], kept);
 
-    expect(outline(events)).toEqual(["user: go", "command: a", "command: b", "command: c", "summary: one"]);
+    expect(outline(events)).toEqual(["user: go", "command: a", "command: b", "command: c", "summary: "]);
   });
 
   it.each([
-    ["continuation", undefined, [...head, { summary: "one" }, ...tail], ["summary: one"]],
+    ["continuation", undefined, [...head, { summary: "one" }, ...tail], ["summary: "]],
     ["branch", { _branched_from: "s1" }, [...head, ...middle, ...tail], []],
   ])("gives a %s only its own turns", async (relation, modelConfig, copied, marks) => {
     const { home, host } = scratch();

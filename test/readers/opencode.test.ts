@@ -99,7 +99,7 @@ it("reads each session from the newer tables once it has moved to them", async (
     "user: build it",
     "assistant: Building.",
     "command: make",
-    "summary: so far",
+    "summary: ",
     "user: not moved",
   ]);
   expect(events[2]).toMatchObject({ outcome: "failure", output: "no" });

@@ -112,7 +112,7 @@ function readUser(record: Json, content: unknown, log: SessionLog, memo: Memo): 
   const at = time(record.timestamp);
   const text = texts(content).join("\n");
   if (record.isCompactSummary || text.startsWith("This session is being continued from a previous")) {
-    log.compacted(text, { at });
+    log.compacted({ at });
   } else if (text.startsWith("<bash-input>")) {
     memo.typed = string(record.uuid);
     log.call(memo.typed, classifyCall("bash", { command: element(text, "bash-input") }, undefined), { at });

@@ -76,7 +76,7 @@ function parser({ source, memo, session }: LineContext<Memo>): (record: Json) =>
       cwd = string(payload.cwd) ?? cwd;
       return "context";
     }
-    if (record.type === "compacted") log.compacted(string(payload.message), { at });
+    if (record.type === "compacted") log.compacted({ at });
     else if (record.type === "event_msg") readEvent(payload, log, memo, cwd, at);
     else if (record.type !== "response_item" && !isBare) return "unknown";
     else if (payload.type === "message" && payload.role) return readMessage(payload, log, memo, at);

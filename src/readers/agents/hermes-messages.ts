@@ -10,7 +10,7 @@ export interface Message {
   role: unknown;
   text: string;
   /** Set on the row that holds a compaction's summary. Its `text` is then the turn that the summary was merged into. */
-  summary?: string;
+  summary?: true;
   calls: { id: string | undefined; name: unknown; input: unknown }[];
   /** The call that a `tool` row answers. */
   answers: string | undefined;
@@ -56,8 +56,8 @@ function contentOf(row: Json): string {
 function splitSummary(content: string): Pick<Message, "text" | "summary"> {
   const [before = "", rest = ""] = mergedStart.test(content) ? content.split(mergedEnd, 2) : ["", content];
   if (!summaryStart.test(rest)) return { text: content };
-  const [summary = "", after = ""] = rest.replace(summaryStart, "").split(summaryEnd, 2);
-  return { text: before.replace(mergedStart, "") + after, summary };
+  const [, after = ""] = rest.replace(summaryStart, "").split(summaryEnd, 2);
+  return { text: before.replace(mergedStart, "") + after, summary: true };
 }
 
 /** `uses` counts each call id, since Hermes gives equal calls the same id when the provider gives none. */
@@ -69,13 +69,19 @@ export function writeMessage(
 ): void {
   const { role, text, summary, at, state } = message;
   const numbered = (id: string | undefined) => (id && (uses.get(id) ?? 0) > 1 ? `${id}#${uses.get(id)}` : id);
-  if (summary !== undefined) log.compacted(summary, { at, state });
+  if (summary) log.compacted({ at, state });
   if (role === "tool") {
     const callId = numbered(message.answers);
     const kind = log.awaiting(callId);
     if (kind) log.settle(callId, toolResult(text, kind === "command"));
   }
-  if (isCopy || (role !== "user" && role !== "assistant")) return;
+  if (role !== "user" && role !== "assistant") return;
+  if (isCopy) {
+    if (state) return;
+    if (text.trim()) log.hold({ kind: role, text });
+    for (const { id } of message.calls) if (id) log.hold({ kind: "command", callId: numbered(id) });
+    return;
+  }
   log.say(role, text, { at, state });
   for (const { id, name, input } of message.calls) {
     if (id) uses.set(id, (uses.get(id) ?? 0) + 1);

@@ -165,7 +165,7 @@ function readPart(
   if (part.synthetic || part.ignored) return true;
   if (part.type === "text") {
     if (open && !object(part.time).end) return false;
-    if (role === "compaction") log.compacted(string(part.text), stamp);
+    if (role === "compaction") log.compacted(stamp);
     else if (role === "user" || role === "assistant") log.say(role, string(part.text), stamp);
   }
   if (part.type !== "tool") return true;

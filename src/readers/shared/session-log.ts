@@ -30,6 +30,7 @@ export class SessionLog {
   #started: boolean;
   #changed = false;
   #events: TranscriptEvent[] = [];
+  #held: TranscriptEvent[] = [];
   #results = new Map<string, CallResult>();
   readonly #open: Map<string, { kind: EventKind; targets?: Result[] }>;
 
@@ -58,8 +59,14 @@ export class SessionLog {
     if (text?.trim()) this.#add({ kind, text, ...stamp });
   }
 
-  compacted(summary: string | undefined, stamp: Stamp): void {
-    this.#add({ kind: "summary", text: summary, ...stamp });
+  /** The summary's text is not taken: it quotes turns, and would keep their words once they are forgotten. */
+  compacted(stamp: Stamp): void {
+    this.#add({ kind: "summary", ...stamp });
+  }
+
+  /** Notes that the agent's context holds a copy of an earlier turn or call. */
+  hold(event: Pick<TranscriptEvent, "kind" | "text" | "callId">): void {
+    this.#add(event, this.#held);
   }
 
   call(callId: string | undefined, actions: Action[], stamp: Stamp): void {
@@ -100,6 +107,7 @@ export class SessionLog {
       events: this.#events,
     };
     if (this.#results.size > 0) batch.results = [...this.#results.values()];
+    if (this.#held.length > 0) batch.held = this.#held.splice(0);
     for (const call of this.#open.values()) call.targets = undefined;
     this.#events = [];
     this.#results = new Map();
@@ -109,8 +117,8 @@ export class SessionLog {
     return [batch];
   }
 
-  #add(event: TranscriptEvent): void {
-    this.#events.push(event);
+  #add(event: TranscriptEvent, to = this.#events): void {
+    to.push(event);
     this.chars += eventChars + (event.text ?? event.command ?? "").length + (event.replaced?.length ?? 0);
   }
 }

@@ -1,9 +1,11 @@
-// What a running session already has in its context: its own turns and what it was told, since it last compacted.
+// What a running session already has in its context: its own turns and what it was told, since it last compacted,
+// and the earlier turns that it was given copies of.
 import { eventKey } from "../../core/ids.ts";
 import type { Awareness, Changes } from "../store.ts";
 import { list, type Scope } from "./connection.ts";
+import { lineage, sessionRow } from "./sessions.ts";
 
-export interface LiveSpan {
+interface LiveSpan {
   session: number;
   /** The position of its last compaction, or 0. */
   after: number;
@@ -12,7 +14,7 @@ export interface LiveSpan {
 }
 
 /** Callers give only the agent's own id, which two agents could share. */
-export function liveSpans({ sql, dataset }: Scope, sessionId: string): LiveSpan[] {
+function liveSpans({ sql, dataset }: Scope, sessionId: string): LiveSpan[] {
   return sql.all<LiveSpan>(
     `SELECT s.row AS session, coalesce(max(e.position), 0) AS "after", coalesce(e.id, '') AS epoch
      FROM sessions s LEFT JOIN events e ON e.session = s.row AND e.key = ?
@@ -21,18 +23,29 @@ export function liveSpans({ sql, dataset }: Scope, sessionId: string): LiveSpan[
   );
 }
 
+/** Conditions on the event `e`, of which any means that it is in this session's context. */
+export function inContext(scope: Scope, sessionId: string): { where: string; values: unknown[] }[] {
+  return liveSpans(scope, sessionId).map(({ session, after }) => ({
+    where: `(e.session = ? AND e.position >= ? AND e.state IS NULL
+      OR e.session IN ${list} AND EXISTS (SELECT 1 FROM held WHERE held.session = ? AND held.key = e.key))`,
+    values: [session, after, JSON.stringify(lineage(scope, session)), session],
+  }));
+}
+
 export function awareness(
   scope: Scope,
   query: { sessionId: string; eventKeys: readonly string[] },
 ): Awareness {
   const { sql, dataset } = scope;
   const spans = liveSpans(scope, query.sessionId);
+  const keys = JSON.stringify(query.eventKeys);
   return {
     eventKeys: spans.flatMap(({ session, after }) =>
       sql.column<string>(
         `SELECT key FROM events INDEXED BY events_by_key
-         WHERE session = ? AND key IN ${list} AND position > ? AND state IS NULL`,
-        ...[session, JSON.stringify(query.eventKeys), after],
+         WHERE session = ? AND key IN ${list} AND position > ? AND state IS NULL
+         UNION SELECT key FROM held WHERE session = ? AND key IN ${list}`,
+        ...[session, keys, after, session, keys],
       ),
     ),
     told: sql.column(
@@ -54,6 +67,16 @@ export function saveTold(scope: Scope, { sessionId, textKeys, at }: NonNullable<
   for (const key of textKeys) {
     sql.run("INSERT OR IGNORE INTO injections VALUES (?, ?, ?, ?, ?)", dataset, sessionId, epoch, key, at);
   }
+}
+
+export function saveHeld(
+  scope: Scope,
+  { session, keys, replace }: NonNullable<Changes["held"]>[number],
+): void {
+  const row = sessionRow(scope, session);
+  if (row === undefined) return;
+  if (replace) scope.sql.run("DELETE FROM held WHERE session = ?", row);
+  for (const key of keys) scope.sql.run("INSERT OR IGNORE INTO held VALUES (?, ?)", row, key);
 }
 
 function epochOf(spans: readonly LiveSpan[]): string {

@@ -1,5 +1,6 @@
 import type { Changes } from "../store.ts";
-import { saveTold } from "./awareness.ts";
+import { saveHeld, saveTold } from "./awareness.ts";
+import { saveClaims } from "./claims.ts";
 import type { WriteScope } from "./connection.ts";
 import { saveDocument } from "./documents.ts";
 import { saveEdges } from "./edges.ts";
@@ -58,6 +59,8 @@ export function commit(scope: WriteScope, changes: Changes): void {
 
   if (changes.vectors) saveVectors(scope, changes.vectors);
   if (changes.told) saveTold(scope, changes.told);
+  for (const held of changes.held ?? []) saveHeld(scope, held);
+  saveClaims(scope, changes);
   for (const source of changes.sources ?? []) saveSource(scope, source);
   for (const { id, audience } of changes.skipped ?? []) {
     sql.run("INSERT OR REPLACE INTO skipped_sessions VALUES (?, ?, ?)", dataset, id, audience);

@@ -1,5 +1,5 @@
 import type { Filter } from "../search.ts";
-import { liveSpans } from "./awareness.ts";
+import { inContext } from "./awareness.ts";
 import { list, type Scope } from "./connection.ts";
 import { hasTags, hasType } from "./memories.ts";
 import { shelfOf, shelfRows } from "./passages.ts";
@@ -39,11 +39,11 @@ function sieve(scope: Scope, filter: Filter, isMemory: boolean): Sieve {
   if (filter.until !== undefined) require("coalesce(p.at <= ?, 1)", filter.until);
   (isMemory ? memoryConditions : otherConditions)(filter, require);
   const isNarrow = conditions.length > 0;
-  for (const { session, after } of filter.unknownTo === undefined ? [] : liveSpans(scope, filter.unknownTo)) {
+  for (const live of filter.unknownTo === undefined ? [] : inContext(scope, filter.unknownTo)) {
     const events = isMemory
       ? "evidence cited CROSS JOIN events e ON e.dataset = cited.dataset AND e.id = cited.event WHERE cited.memory = p.memory"
       : "events e WHERE e.row = p.event";
-    require(`NOT EXISTS (SELECT 1 FROM ${events} AND e.session = ? AND e.position >= ? AND e.state IS NULL)`, session, after);
+    require(`NOT EXISTS (SELECT 1 FROM ${events} AND ${live.where})`, ...live.values);
   }
 
   const where = conditions.join(" AND ");

@@ -15,7 +15,7 @@ import { eventsById } from "./events.ts";
 import { requestJob } from "./jobs.ts";
 import { dropEvidence, eraseMemory, memories } from "./memories.ts";
 import { keywordTable, PassageWriter } from "./passages.ts";
-import { findSession, sessionRow } from "./sessions.ts";
+import { findSession, saveSession, sessionRow } from "./sessions.ts";
 
 export function forgotten({ sql, dataset }: Scope, ids: readonly string[]): Tombstone[] {
   return sql.all(
@@ -39,7 +39,7 @@ export function dependents(scope: Scope, id: string): Erasure {
   if (isEventId(id)) {
     return { ...nothing, memories: restingOn(scope, "event", [id]), events: eventsById(scope, [id]).length };
   }
-  const sessions = isSessionId(id) ? withSubagents(scope, id) : [];
+  const sessions = isSessionId(id) ? withDescendants(scope, id, "subagent") : [];
   return {
     ...nothing,
     sessions,
@@ -58,8 +58,13 @@ export function forget(scope: WriteScope, { id, at }: { id: string; at: number }
   for (const memory of erasure.memories) eraseMemory(scope, passages, memory.id);
   for (const document of erasure.documents) eraseDocument(scope, passages, document.id);
   for (const session of erasure.sessions) eraseSession(scope, passages, session);
-  if (isEventId(id)) eraseTurn(scope, passages, id);
+  const [turn] = isEventId(id) ? eventsById(scope, [id]) : [];
+  if (turn) eraseTurn(scope, passages, id);
   for (const gone of [{ id }, ...erasure.memories, ...erasure.sessions]) addTombstone(scope, gone.id, at);
+  // Saving a session drops a title that could quote what has gone.
+  for (const root of turn ? [turn.session] : erasure.sessions.map((session) => session.id)) {
+    for (const session of withDescendants(scope, root)) if (session.title) saveSession(scope, session);
+  }
   passages.flush();
   requestJob(scope.sql, "scrub", scope.name);
   return erasure;
@@ -73,12 +78,12 @@ export function scrub({ sql, dataset }: Scope): boolean {
   return checkpoint?.busy === 0;
 }
 
-function withSubagents(scope: Scope, id: SessionId): SessionRecord[] {
+function withDescendants(scope: Scope, id: SessionId, relation?: SessionRecord["relation"]): SessionRecord[] {
   const ids = new Set([id]);
   for (const parent of ids) {
     const children = scope.sql.column<SessionId>(
-      "SELECT id FROM sessions WHERE dataset = ? AND parent = ? AND relation = 'subagent'",
-      ...[scope.dataset, parent],
+      "SELECT id FROM sessions WHERE dataset = ? AND parent = ? AND relation = coalesce(?, relation)",
+      ...[scope.dataset, parent, relation],
     );
     for (const child of children) ids.add(child);
   }
@@ -106,6 +111,7 @@ function eraseSession(scope: WriteScope, passages: PassageWriter, session: Sessi
   ];
   for (const text of texts) if (text !== null) passages.erase(text);
   dropEvidence(scope, passages, "session = ?", session.id);
+  sql.run("DELETE FROM held WHERE session = ?", row);
   sql.run("DELETE FROM injections WHERE dataset = ? AND session_id = ?", dataset, session.sessionId);
 }
 

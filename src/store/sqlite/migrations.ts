@@ -67,6 +67,7 @@ export const migrations: readonly string[] = [
   ) STRICT;
   CREATE INDEX events_in_order ON events (session, position);
   CREATE INDEX events_by_key ON events (session, key);
+  CREATE INDEX events_forgotten ON events (session) WHERE text IS NULL;
   CREATE INDEX events_to_extract ON events (dataset, extraction, at) WHERE extraction IN ('extract', 'refine');
 
   CREATE TABLE memories (
@@ -192,6 +193,7 @@ export const migrations: readonly string[] = [
     reader_version INTEGER NOT NULL,
     stamp TEXT,
     cursor TEXT,
+    only_claimed INTEGER NOT NULL,
     problems TEXT NOT NULL,
     PRIMARY KEY (dataset, agent, path)
   ) STRICT;
@@ -201,6 +203,29 @@ export const migrations: readonly string[] = [
     id TEXT NOT NULL,
     audience TEXT NOT NULL,
     PRIMARY KEY (dataset, id)
+  ) STRICT, WITHOUT ROWID;
+
+  -- A claim outlives its session, or a forgotten one would be read into another dataset.
+  CREATE TABLE claims (
+    session TEXT NOT NULL,
+    dataset TEXT NOT NULL,
+    PRIMARY KEY (session, dataset)
+  ) STRICT, WITHOUT ROWID;
+
+  CREATE TABLE diverted_sessions (
+    id TEXT NOT NULL,
+    source TEXT NOT NULL,
+    agent TEXT NOT NULL,
+    parent TEXT,
+    owner TEXT,
+    PRIMARY KEY (id, source)
+  ) STRICT, WITHOUT ROWID;
+
+  -- The events that a compaction or a branch has copied into a session's context.
+  CREATE TABLE held (
+    session INTEGER NOT NULL,
+    key TEXT NOT NULL,
+    PRIMARY KEY (session, key)
   ) STRICT, WITHOUT ROWID;
 
   -- What each session has been told since the compaction that is its epoch.

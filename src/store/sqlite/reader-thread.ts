@@ -2,6 +2,7 @@ import { workerData } from "node:worker_threads";
 import { serve } from "../../core/worker.ts";
 import type { DatasetReads } from "../store.ts";
 import { awareness } from "./awareness.ts";
+import { claimants, claimedElsewhere } from "./claims.ts";
 import { type Connection, findDataset, type Implementation, type Scope } from "./connection.ts";
 import { documents } from "./documents.ts";
 import { edges, neighbourhood } from "./edges.ts";
@@ -18,6 +19,8 @@ import { unembedded } from "./vectors.ts";
 
 const reads: Implementation<DatasetReads, Scope> = {
   awareness,
+  claimants,
+  claimedElsewhere,
   counts,
   dependents,
   documents,

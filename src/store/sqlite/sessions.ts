@@ -2,7 +2,7 @@ import { defined } from "../../core/collections.ts";
 import { digest, type SessionId } from "../../core/ids.ts";
 import type { Place, SessionRecord } from "../../core/records.ts";
 import type { SessionQuery } from "../store.ts";
-import type { Scope, WriteScope } from "./connection.ts";
+import { list, type Scope, type WriteScope } from "./connection.ts";
 import { saveText } from "./texts.ts";
 
 export const selectSessions = `
@@ -23,6 +23,17 @@ export function sessionRow({ sql, dataset }: Scope, id: string): number | undefi
 export function findSession({ sql, dataset }: Scope, id: SessionId): SessionRecord | undefined {
   const row = sql.get<SessionRow>(`${selectSessions} WHERE s.dataset = ? AND s.id = ?`, dataset, id);
   return row && toSession(row);
+}
+
+/** The rows of a session and of those that it came from. */
+export function lineage({ sql, dataset }: Scope, row: number): number[] {
+  return sql.column(
+    `WITH RECURSIVE line (row, parent) AS (
+       SELECT row, parent FROM sessions WHERE row = ?
+       UNION SELECT s.row, s.parent FROM line CROSS JOIN sessions s ON s.dataset = ? AND s.id = line.parent)
+     SELECT row FROM line`,
+    ...[row, dataset],
+  );
 }
 
 export function sessions({ sql, dataset }: Scope, { id, sessionId, agent, limit }: SessionQuery) {
@@ -60,7 +71,8 @@ export function placeOf({ sql, dataset }: Scope, folders: readonly string[]): Pl
 
 export function saveSession(scope: WriteScope, session: SessionRecord & { readPosition?: number }): void {
   const { sql, dataset, replica, seq } = scope;
-  const { cwd, title, profile, project, folder } = session;
+  const { cwd, profile, project, folder } = session;
+  const title = session.title && followsForgotten(scope, session) ? undefined : session.title;
   const old = sql.value<number>(
     "SELECT text FROM sessions WHERE dataset = ? AND id = ?",
     dataset,
@@ -80,5 +92,21 @@ export function saveSession(scope: WriteScope, session: SessionRecord & { readPo
       ...session,
       ...{ dataset, text, replica, seq, folderKey: folder && digest(folder) },
     },
+  );
+}
+
+/** A title is made from a session's turns and handed down to those that come from it, so it may quote a forgotten one. */
+function followsForgotten(scope: Scope, { id, parent }: SessionRecord): boolean {
+  const rows = [id, parent].flatMap((each) => {
+    const row = each && sessionRow(scope, each);
+    return row ? lineage(scope, row) : [];
+  });
+  return Boolean(
+    scope.sql.value(
+      `SELECT EXISTS (SELECT 1 FROM events WHERE session IN ${list} AND text IS NULL)
+         OR EXISTS (SELECT 1 FROM tombstones WHERE dataset = ?
+           AND id IN (SELECT ? UNION SELECT parent FROM sessions WHERE row IN ${list}))`,
+      ...[JSON.stringify(rows), scope.dataset, parent, JSON.stringify(rows)],
+    ),
   );
 }
