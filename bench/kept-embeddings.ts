@@ -7,7 +7,9 @@ import { Embeddings } from "#waymark/models/embeddings.js";
 
 const folder = join(packageRoot, ".cache", "bench");
 
-/** The real model, with its vectors kept between runs. For measuring quality, never speed. */
+const floats = (bytes: Buffer) => new Float32Array(Uint8Array.from(bytes).buffer);
+
+/** The real models, with their vectors and scores kept between runs. For measuring quality, never speed. */
 export class KeptEmbeddings extends Embeddings {
   readonly #db = openCache();
   readonly #get = this.#db.prepare<[string], Buffer>("SELECT vector FROM vectors WHERE key = ?").pluck();
@@ -16,10 +18,27 @@ export class KeptEmbeddings extends Embeddings {
   override async embed(text: string): Promise<Float32Array> {
     const key = hash("sha256", `${this.model.id}\0${text}`, "base64url");
     const kept = this.#get.get(key);
-    if (kept) return new Float32Array(Uint8Array.from(kept).buffer);
+    if (kept) return floats(kept);
     const vector = await super.embed(text);
     if (this.#db.open) this.#put.run(key, vector);
     return vector;
+  }
+
+  /** It ignores the deadline, so that a busy machine gives the same figures. */
+  override async rerank(query: string, passages: readonly string[]): Promise<number[] | undefined> {
+    if (!this.settings().rerank) return undefined;
+    const scores: number[] = [];
+    for (const passage of passages) {
+      const key = hash("sha256", `${this.reranker.id}\0${query}\0${passage}`, "base64url");
+      const kept = this.#get.get(key);
+      const [score] = kept
+        ? floats(kept)
+        : ((await super.rerank(query, [passage], { deadlineMs: 600_000 })) ?? []);
+      if (score === undefined) return undefined;
+      if (!kept && this.#db.open) this.#put.run(key, Float32Array.of(score));
+      scores.push(score);
+    }
+    return scores;
   }
 
   override async close(): Promise<void> {

@@ -97,7 +97,7 @@ function describeLocalWork(host: Host, reads: { agent: string; folder: string }[
     ),
     joined([
       `It keeps a copy, with secrets removed, in ${inline(statePaths(host).home)}.`,
-      `It downloads a 23 MB embedding model, once, to ${inline(loadSettings(host).modelsDir)}.`,
+      `It downloads a 23 MB embedding model and a 91 MB reranker, once, to ${inline(loadSettings(host).modelsDir)}.`,
     ]),
   ];
 }

@@ -136,6 +136,13 @@ export const settingDefinitions = {
     fallback: () => "https://huggingface.co",
     variable: "HF_ENDPOINT",
   }),
+  rerank: setting({
+    description:
+      "Whether `recall` orders its best hits with a local cross-encoder, which `improve` downloads.",
+    kind: flag,
+    fallback: () => true,
+    variable: "WAYMARK_RERANK",
+  }),
   watch: setting({
     description: "Whether the daemon indexes transcripts by itself, at its start and as they change.",
     kind: flag,

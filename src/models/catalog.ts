@@ -3,24 +3,32 @@ export interface ModelFile {
   readonly path: string;
   readonly bytes: number;
   readonly sha256: string;
+  /** For a graph that is built here, not downloaded: the publisher's safetensors file, of a BERT model. */
+  readonly builtFrom?: ModelFile & { readonly attentionHeads: number };
 }
 
-export interface EmbeddingModel {
+export interface LocalModel {
   /** Stored with each vector: those of different models cannot be compared. */
   readonly id: string;
+  /** What messages call it. */
+  readonly role: "embedding model" | "reranker";
   /** Its name on the model hub. */
   readonly repository: string;
-  readonly dimensions: number;
-  /** A longer text is embedded by its start. Counts the two marker tokens. */
+  /** Only the start of a longer text is read. Counts the marker tokens. */
   readonly maxTokens: number;
   /** One `.onnx` file and one `tokenizer.json`. The checksums pin the version, since a mirror may serve only `main`. */
   readonly files: readonly ModelFile[];
+}
+
+export interface EmbeddingModel extends LocalModel {
+  readonly dimensions: number;
   /** Cosine thresholds. Each model spreads its scores in its own way. */
   readonly similarity: { readonly unrelated: number; readonly related: number; readonly strong: number };
 }
 
 export const defaultEmbeddingModel: EmbeddingModel = {
   id: "all-MiniLM-L6-v2",
+  role: "embedding model",
   repository: "Xenova/all-MiniLM-L6-v2",
   dimensions: 384,
   maxTokens: 256,
@@ -37,4 +45,29 @@ export const defaultEmbeddingModel: EmbeddingModel = {
     },
   ],
   similarity: { unrelated: 0.22, related: 0.35, strong: 0.55 },
+};
+
+export const rerankerModel: LocalModel = {
+  id: "ms-marco-MiniLM-L6-v2",
+  role: "reranker",
+  repository: "cross-encoder/ms-marco-MiniLM-L6-v2",
+  maxTokens: 128,
+  files: [
+    {
+      path: "tokenizer.json",
+      bytes: 711_396,
+      sha256: "d241a60d5e8f04cc1b2b3e9ef7a4921b27bf526d9f6050ab90f9267a1f9e5c66",
+    },
+    {
+      path: "waymark-int8.onnx",
+      bytes: 23_612_962,
+      sha256: "1a58a6dc805cf39e05ec05c1d7abc4a80c080d2a906ba3a3a63f71bffc3a77ec",
+      builtFrom: {
+        path: "model.safetensors",
+        bytes: 90_870_598,
+        sha256: "821d1aa69520101d6e0737f78a042ae25b19e5cb9160701909d10434f4aeb0ae",
+        attentionHeads: 12,
+      },
+    },
+  ],
 };

@@ -2,9 +2,12 @@ import { createHash, randomUUID } from "node:crypto";
 import { createReadStream, statSync } from "node:fs";
 import { mkdir, readdir, rename, rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
+import { sum } from "../core/collections.ts";
 import { codeOf, messageOf, toWaymarkError, WaymarkError } from "../core/errors.ts";
 import { currentHost, type Env } from "../core/host.ts";
-import type { EmbeddingModel, ModelFile } from "./catalog.ts";
+import { Thread } from "../core/worker.ts";
+import type { BuildApi } from "./bert/build-thread.ts";
+import type { LocalModel, ModelFile } from "./catalog.ts";
 import { defaultPatience, fetchFile, type Patience, TransferError } from "./fetch-file.ts";
 
 export type ModelState = "ready" | "missing" | "damaged";
@@ -24,12 +27,21 @@ export interface DownloadOptions {
 /** A live download writes or gives up within a minute, so a part this old has no owner. */
 const abandonedAfterMs = 60 * 60 * 1000;
 
-export function modelFilePath(model: EmbeddingModel, file: ModelFile, modelsDir: string): string {
+export function modelFilePath(model: LocalModel, file: ModelFile, modelsDir: string): string {
   return join(modelsDir, model.repository, file.path);
 }
 
+/** What is downloaded for a file. */
+const published = (file: ModelFile): ModelFile => file.builtFrom ?? file;
+
+const downloadBytes = (model: LocalModel) => sum(model.files, (file) => published(file).bytes);
+
+export function downloadMegabytes(model: LocalModel): number {
+  return Math.floor(downloadBytes(model) / 1e6);
+}
+
 /** Judges by size alone, so it is cheap. Downloading and loading check the content. */
-export function modelState(model: EmbeddingModel, modelsDir: string): ModelState {
+export function modelState(model: LocalModel, modelsDir: string): ModelState {
   let state: ModelState = "ready";
   for (const file of model.files) {
     const size = statIfPresent(modelFilePath(model, file, modelsDir))?.size;
@@ -54,11 +66,11 @@ export async function checkFile(path: string, file: ModelFile): Promise<ModelSta
 }
 
 /**
- * Fetches each file that is missing or fails its checksum. A file takes its name only when whole and
+ * Fetches or builds each file that is missing or fails its checksum. A file takes its name only when whole and
  * verified, so several processes may do this at once. An abort rejects with the signal's reason.
  */
-export async function downloadModel(model: EmbeddingModel, options: DownloadOptions): Promise<void> {
-  const totalBytes = model.files.reduce((sum, file) => sum + file.bytes, 0);
+export async function downloadModel(model: LocalModel, options: DownloadOptions): Promise<void> {
+  const totalBytes = downloadBytes(model);
   let finishedBytes = 0;
   let shownBytes = -1;
   const report = (fileBytes: number) => {
@@ -67,35 +79,63 @@ export async function downloadModel(model: EmbeddingModel, options: DownloadOpti
     options.onProgress?.(shownBytes, totalBytes);
   };
 
+  const pathOf = (file: ModelFile) => modelFilePath(model, file, options.modelsDir);
+  const download = (file: ModelFile) =>
+    ensure(pathOf(file), file, (part) => {
+      const { hub, signal, patience } = options;
+      report(0);
+      const transfer = { ...defaultPatience, ...patience, bytes: file.bytes, signal, onBytes: report };
+      return fetchFile(fileUrl(model, file, hub), part, transfer);
+    });
+
   for (const file of model.files) {
     options.signal?.throwIfAborted();
-    const path = modelFilePath(model, file, options.modelsDir);
+    const { builtFrom } = file;
     try {
-      if ((await checkFile(path, file)) !== "ready") {
-        report(0);
-        await install(fileUrl(model, file, options.hub), file, path, options, report);
-      }
+      if (builtFrom) {
+        await ensure(pathOf(file), file, async (part) => {
+          await download(builtFrom);
+          await build(pathOf(builtFrom), builtFrom.attentionHeads, part, options.signal);
+          if ((await checkFile(part, file)) !== "ready") throw builtWrongly(model);
+        });
+        await rm(pathOf(builtFrom), { force: true });
+      } else await download(file);
     } catch (error) {
       options.signal?.throwIfAborted();
       throw explain(error, model, file, options);
     }
-    finishedBytes += file.bytes;
+    finishedBytes += published(file).bytes;
   }
   report(0);
 }
 
-async function install(
-  url: string,
-  file: ModelFile,
-  path: string,
-  { signal, patience }: DownloadOptions,
-  onBytes: (bytes: number) => void,
-): Promise<void> {
+async function build(weightsPath: string, attentionHeads: number, graphPath: string, signal?: AbortSignal) {
+  signal?.throwIfAborted();
+  const thread = new Thread<BuildApi>("models/bert/build-thread.js");
+  const stop = () => thread.close();
+  signal?.addEventListener("abort", stop);
+  try {
+    await thread.call("build", weightsPath, attentionHeads, graphPath);
+  } finally {
+    signal?.removeEventListener("abort", stop);
+    await stop();
+  }
+}
+
+function builtWrongly({ role }: LocalModel): WaymarkError {
+  return new WaymarkError("model_unavailable", `The ${role} was converted, but its checksum is wrong.`, {
+    hint: "Install Waymark again, then run `waymark improve`.",
+  });
+}
+
+/** Unless the file is in place, has `write` make it under another name. */
+async function ensure(path: string, file: ModelFile, write: (part: string) => Promise<void>): Promise<void> {
+  if ((await checkFile(path, file)) === "ready") return;
   await mkdir(dirname(path), { recursive: true });
   await removeAbandonedParts(path);
   const part = `${path}.${randomUUID()}.part`;
   try {
-    await fetchFile(url, part, { ...defaultPatience, ...patience, bytes: file.bytes, signal, onBytes });
+    await write(part);
     if ((await checkFile(part, file)) !== "ready") throw new TransferError("its checksum is wrong");
     await rename(part, path);
   } catch (error) {
@@ -125,16 +165,16 @@ function statIfPresent(path: string) {
 }
 
 /** Drops any user name and password: fetch refuses them, and the address appears in messages. */
-function fileUrl(model: EmbeddingModel, file: ModelFile, hub: string): string {
+function fileUrl(model: LocalModel, file: ModelFile, hub: string): string {
   const { origin, pathname } = new URL(hub);
   return `${origin}${pathname.replace(/\/+$/, "")}/${model.repository}/resolve/main/${file.path}`;
 }
 
-function explain(error: unknown, model: EmbeddingModel, file: ModelFile, options: DownloadOptions): Error {
+function explain(error: unknown, model: LocalModel, file: ModelFile, options: DownloadOptions): Error {
   const { modelsDir, hub, env = currentHost().env } = options;
-  if (codeOf(error) === "ENOSPC") return toWaymarkError(error);
+  if (error instanceof WaymarkError || codeOf(error) === "ENOSPC") return toWaymarkError(error);
   if (!(error instanceof TransferError)) {
-    return new WaymarkError("download_failed", `The embedding model was not saved: ${messageOf(error)}`, {
+    return new WaymarkError("download_failed", `The ${model.role} was not saved: ${messageOf(error)}`, {
       hint: `Make ${modelsDir} a folder that you can write to, or name another in WAYMARK_MODELS. Then run \`waymark improve\`.`,
       cause: error,
     });
@@ -143,6 +183,7 @@ function explain(error: unknown, model: EmbeddingModel, file: ModelFile, options
     .filter(
       (each) => each === file || statIfPresent(modelFilePath(model, each, modelsDir))?.size !== each.bytes,
     )
+    .map(published)
     .map((each) => `${fileUrl(model, each, hub)} as ${modelFilePath(model, each, modelsDir)}`);
   const steps = [
     proxyNote(env),
@@ -151,7 +192,7 @@ function explain(error: unknown, model: EmbeddingModel, file: ModelFile, options
   ];
   return new WaymarkError(
     "download_failed",
-    `The embedding model's ${file.path} could not be downloaded from ${new URL(hub).host}: ${error.message}.`,
+    `The ${model.role}'s ${published(file).path} could not be downloaded from ${new URL(hub).host}: ${error.message}.`,
     { hint: steps.filter(Boolean).join(" "), cause: error },
   );
 }

@@ -1,9 +1,8 @@
 import { isMainThread } from "node:worker_threads";
 import type { InferenceSession, Tensor } from "onnxruntime-web";
 import { messageOf, WaymarkError } from "../core/errors.ts";
-import type { Embedder } from "./embedder.ts";
 
-export type RuntimeName = Embedder["runtime"];
+export type RuntimeName = "native" | "wasm";
 
 /** What the two packages have in common. */
 interface Library {
@@ -44,7 +43,7 @@ export async function openSession(path: string, threads: number, only?: RuntimeN
       failures.push(`${runtime}: ${messageOf(error).split("\n")[0]}`);
     }
   }
-  throw new WaymarkError("model_unavailable", `The embedding model cannot run (${failures.join("; ")}).`, {
+  throw new WaymarkError("model_unavailable", `The model cannot run (${failures.join("; ")}).`, {
     hint: "Install Waymark again. Keyword recall works meanwhile.",
   });
 }

@@ -7,11 +7,15 @@ import { head } from "../core/text.ts";
  */
 const maxCharsPerToken = 16;
 
-/** Gives a text's token ids: at most `maxTokens`, with the closing marker kept when the text is cut. */
-export function createTokenize(definition: object, maxTokens: number): (text: string) => number[] {
+/** Gives a text's token ids, between an opening and a closing marker. */
+export type Tokenize = (text: string) => number[];
+
+export function createTokenize(definition: object, maxTokens: number): Tokenize {
   const tokenizer = new Tokenizer(definition, {});
-  return (text) => {
-    const ids: number[] = tokenizer.encode(head(text, maxTokens * maxCharsPerToken)).ids;
-    return ids.length <= maxTokens ? ids : [...ids.slice(0, maxTokens - 1), ...ids.slice(-1)];
-  };
+  return (text) => shorten(tokenizer.encode(head(text, maxTokens * maxCharsPerToken)).ids, maxTokens);
+}
+
+/** At most `maxTokens`, with the closing marker kept. */
+export function shorten(ids: number[], maxTokens: number): number[] {
+  return ids.length <= maxTokens ? ids : [...ids.slice(0, maxTokens - 1), ...ids.slice(-1)];
 }

@@ -13,6 +13,7 @@ export const doctor: Handler<"doctor"> = async (_input, context) => {
   const checks: Check[] = [
     checkStore(context, counts),
     await checkModel(context, counts),
+    await checkReranker(context),
     await checkTranscripts(context, counts),
     await checkLlm(context),
     ...[...context.jobs.failures].map(
@@ -59,6 +60,18 @@ async function checkModel({ embeddings, jobs }: Context, { unembedded }: Counts)
   } catch (error) {
     const { message, hint } = toWaymarkError(error);
     return { name, status: "warning", message: `${message} Search is by keyword only.`, hint };
+  }
+}
+
+async function checkReranker({ embeddings, settings }: Context): Promise<Check> {
+  const name = "reranker";
+  if (!settings().rerank) return { name, status: "ok", message: "Off, by the rerank setting." };
+  try {
+    await embeddings.loadReranker();
+    return { name, status: "ok", message: `${embeddings.reranker.id} is ready.` };
+  } catch (error) {
+    const { message, hint } = toWaymarkError(error);
+    return { name, status: "warning", message: `${message} Hits are not reranked.`, hint };
   }
 }
 

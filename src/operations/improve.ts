@@ -26,6 +26,8 @@ export const improve: Handler<"improve"> = async ({ wait, redo, yes }, context) 
     .then(() => undefined, toWaymarkError);
 
   jobs.wake();
+  // It comes from the same hub, so a second failure would only double the wait.
+  const rerankFailure = failure ? undefined : await embeddings.fetchReranker().catch(toWaymarkError);
   if (wait) {
     await indexer.settled();
     // The LLM's memories are embedded and linked too, which may leave it conflicts to settle.
@@ -48,7 +50,7 @@ export const improve: Handler<"improve"> = async ({ wait, redo, yes }, context) 
     redo: cost,
     degraded: failure
       ? [keywordsOnly(failure), ...(await llmTrouble(context))]
-      : await degradations(context, after),
+      : await degradations(context, after, rerankFailure || undefined),
   };
 };
 

@@ -44,11 +44,16 @@ export async function llmTrouble({ llm }: Context): Promise<string[]> {
   return trouble ? [`${trouble.message} ${trouble.hint}`] : [];
 }
 
-export async function degradations(context: Context, { unembedded }: Counts): Promise<string[]> {
+export async function degradations(
+  context: Context,
+  { unembedded }: Counts,
+  rerankObstacle = context.embeddings.rerankObstacle(),
+): Promise<string[]> {
   const { embeddings, indexer, jobs } = context;
   const obstacle = embeddings.obstacle();
   return [
     ...(obstacle ? [keywordsOnly(obstacle)] : unembedded > 0 ? [stillEmbedding] : []),
+    ...(rerankObstacle ? [`Hits are not reranked. ${rerankObstacle.message} ${rerankObstacle.hint}`] : []),
     ...stillIndexing(indexer),
     ...(await llmTrouble(context)),
     ...[...jobs.failures].map(([kind, { message, hint }]) => `The ${kind} job failed. ${message} ${hint}`),

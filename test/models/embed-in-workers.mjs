@@ -30,14 +30,15 @@ if (isMainThread) {
   console.log(JSON.stringify(reports));
 } else {
   const { defaultEmbeddingModel } = await built("catalog");
-  const { loadEmbedder } = await built("onnx-embedder");
-  const embedder = await loadEmbedder(defaultEmbeddingModel, workerData);
-  const [vector] = await embedder.embed(["A short sentence."]);
+  const { loadModel } = await built("onnx-model");
+  const { embed } = await built("inference");
+  const embedder = await loadModel(defaultEmbeddingModel, workerData);
+  const vector = await embed(embedder, "A short sentence.");
   parentPort.postMessage({
     runtime: embedder.runtime,
     dimensions: vector.length,
     idleCpuMs: await idleCpuMs(),
   });
-  const unfinished = embedder.embed(Array(1000).fill("Work is still in progress.")).catch(() => {});
+  const unfinished = embed(embedder, "Work is still in progress.");
   await Promise.all([embedder.close(), unfinished]);
 }

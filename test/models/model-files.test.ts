@@ -2,7 +2,7 @@ import { readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { downloadModel, modelState } from "../../src/models/model-files.ts";
-import { loadEmbedder } from "../../src/models/onnx-embedder.ts";
+import { loadModel } from "../../src/models/onnx-model.ts";
 import { filesUnder, scratch } from "../helpers/scratch.ts";
 import { contents, mockHub, sendStart, serve, tinyModel, weightsPath } from "./mock-hub.ts";
 
@@ -223,7 +223,7 @@ describe("loading a model", () => {
     t.put("tokenizer.json", contents["tokenizer.json"]);
     if (content) t.put(weightsPath, content);
 
-    expect(await failure(loadEmbedder(tinyModel, { modelsDir: t.modelsDir, threads: 1 }))).toMatchObject({
+    expect(await failure(loadModel(tinyModel, { modelsDir: t.modelsDir, threads: 1 }))).toMatchObject({
       code: "model_unavailable",
       message: expect.stringContaining(`${state}: ${t.pathOf(weightsPath)}`),
       hint: expect.stringContaining("`waymark improve`"),
