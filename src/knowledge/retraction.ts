@@ -7,7 +7,9 @@ import { retractionGraceMs } from "./drafts.ts";
 const statingShare = 0.7;
 
 /** Tells which passages state a retracted fact: its evidence, and whatever said the same up to its retraction. */
-export function statesRetracted(retracted: readonly MemoryRecord[]): (candidate: Candidate) => boolean {
+export function statesRetracted(
+  retracted: readonly MemoryRecord[],
+): (passage: Pick<Candidate, "id" | "kind" | "text" | "start" | "at">) => boolean {
   const facts = retracted.map((memory) => ({ memory, terms: [...new Set(termsOf(memory.text))] }));
   return ({ id, kind, text, start, at = 0 }) => {
     if (kind === "document" || facts.length === 0) return false;

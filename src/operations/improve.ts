@@ -1,5 +1,4 @@
 import { toWaymarkError } from "../core/errors.ts";
-import { refineJob } from "../knowledge/refine/admission.ts";
 import { estimateTokens } from "../knowledge/refine/cost.ts";
 import { keywordsOnly } from "../recall/find.ts";
 import type { Context, Handler } from "./services.ts";
@@ -31,7 +30,7 @@ export const improve: Handler<"improve"> = async ({ wait, redo, yes }, context) 
   if (wait) {
     await indexer.settled();
     // The LLM's memories are embedded and linked too, which may leave it conflicts to settle.
-    const knowledge = ["embed", "link", refineJob] as const;
+    const knowledge = ["embed", "link", "refine"] as const;
     for (const kind of [
       "index",
       "redact",

@@ -50,6 +50,10 @@ export async function findPatiently(
       linked.catch(() => {}),
     );
   }
-  const { ranked, degraded } = await find(dataset, embeddings, query, { ...options, vectorDeadlineMs });
+  const { ranked, degraded } = await find(dataset, embeddings, query, {
+    ...options,
+    vectorDeadlineMs,
+    thorough: true,
+  });
   return { ranked, degraded: [...degraded, ...stillIndexing(indexer)] };
 }

@@ -1,15 +1,17 @@
 import { within } from "../core/async.ts";
+import { uniqueBy } from "../core/collections.ts";
 import { toWaymarkError } from "../core/errors.ts";
 import { folderAndParents, folderLabel } from "../core/folders.ts";
 import { statesRetracted } from "../knowledge/retraction.ts";
 import type { Embeddings } from "../models/embeddings.ts";
-import type { Filter, SearchQuery } from "../store/search.ts";
+import type { Filter, SearchQuery, SearchResult } from "../store/search.ts";
 import type { Dataset } from "../store/store.ts";
 import { putCurrentFirst } from "./current.ts";
 import { spread } from "./graph/spread.ts";
 import { type Query, withoutPhrase } from "./query.ts";
 import { bestFirst, isRelevant, type Ranked, scoring } from "./rank.ts";
 import type { Searcher } from "./searcher.ts";
+import { respelled } from "./spelling.ts";
 import { timeWindowOf } from "./time-window.ts";
 
 export type Mode = "auto" | "keyword" | "semantic" | "hybrid" | "graph" | "temporal";
@@ -23,6 +25,8 @@ export interface FindOptions {
   /** Judge what is current as of this time. `filter.until` should not be later. */
   asOf?: number;
   cwd?: string;
+  /** Also try what the prompt path has no time for. */
+  thorough?: boolean;
   /** How long to wait for the query's vector before going on with keywords alone. */
   vectorDeadlineMs: number;
 }
@@ -31,6 +35,8 @@ export interface Found {
   ranked: Ranked[];
   degraded: string[];
 }
+
+const smallArms = { keywordLimit: 40, vectorLimit: 20 };
 
 /** Asks each arm for candidates and ranks them together. */
 export async function find(
@@ -48,20 +54,29 @@ export async function find(
     mode === "keyword" || mode === "semantic" ? undefined : timeWindowOf(asked.text, now),
     dataset.retracted(),
   ]);
-  const query = window ? withoutPhrase(asked, window.phrase) : asked;
   const inWindow = window && narrowed(options.filter, window);
   const filter = (mode === "temporal" && inWindow) || options.filter;
   const semantic = mode === "semantic" && values !== undefined;
-  const arms = {
-    terms: query.terms,
-    keywordLimit: semantic ? 0 : 150 + wanted * 5,
-    vectorLimit: 40 + wanted * 2,
-  };
   const vector = values && { model: embeddings.model.id, values };
   const look = (request: Partial<SearchQuery>) =>
     dataset.search({ terms: [], keywordLimit: 0, vectorLimit: 0, filter, vector, ...request });
+  const firstLook = async ({ terms }: Query): Promise<SearchResult> => {
+    const [found, timely] = await Promise.all([
+      look({ terms, keywordLimit: semantic ? 0 : 70 + wanted * 3, vectorLimit: 30 + wanted * 2 }),
+      inWindow && mode !== "temporal" ? look({ terms, ...smallArms, filter: inWindow }) : undefined,
+    ]);
+    const candidates = uniqueBy(
+      [...found.candidates, ...(timely?.candidates ?? [])],
+      ({ sequence }) => sequence,
+    );
+    return { ...found, candidates };
+  };
 
-  const found = await look(arms);
+  let query = window ? withoutPhrase(asked, window.phrase) : asked;
+  let found = await firstLook(query);
+  const corrected =
+    options.thorough && !semantic ? await respelled(dataset, query, found.corpus, filter) : undefined;
+  if (corrected) [query, found] = [corrected, await firstLook(corrected)];
   if (values && found.awaitsVectors) degraded.push(stillEmbedding);
   const thresholds = embeddings.model.similarity;
   const place = known ?? (cwd ? { project: folderLabel(cwd), folder: folderLabel(cwd) } : undefined);
@@ -80,14 +95,6 @@ export async function find(
   const relevant = (hits: Ranked[]): Ranked[] => hits.filter((hit) => isRelevant(hit, query, thresholds));
 
   let ranked = relevant(scored.filter(({ candidate }) => !isHidden(candidate)));
-  if (inWindow && mode !== "temporal") {
-    ranked.push(
-      ...relevant(
-        (await searcher.more({ ...arms, keywordLimit: 40 + wanted, vectorLimit: 20, filter: inWindow }))
-          .ranked,
-      ),
-    );
-  }
   // A question that names only a time is answered by whatever was said then.
   if ((inWindow || mode === "temporal") && !query.words.some((word) => !word.filler)) {
     const { ranked: recent } = await searcher.more({ recentLimit: wanted * 2, filter: inWindow ?? filter });
@@ -102,7 +109,7 @@ export async function find(
   else if (filter.kinds.includes("history")) {
     const memories: Filter = { until: filter.until, kinds: ["memory"] };
     const unseen = relevant(
-      (await searcher.more({ ...arms, keywordLimit: 40, vectorLimit: 20, filter: memories })).ranked,
+      (await searcher.more({ terms: query.terms, ...smallArms, filter: memories })).ranked,
     );
     const anyMemory: Searcher = {
       ...searcher,

@@ -5,7 +5,6 @@ import { embedPending } from "../ingest/embed-pending.ts";
 import { type RescanKind, rescanPage } from "../ingest/rescan.ts";
 import { extractPending } from "../knowledge/extract-pending.ts";
 import { linkPending } from "../knowledge/link.ts";
-import { refineJob } from "../knowledge/refine/admission.ts";
 import type { Services } from "../operations/services.ts";
 import type { JobKind } from "../store/store.ts";
 import type { JobHandler } from "./jobs.ts";
@@ -14,7 +13,7 @@ export function jobHandlers(
   services: Omit<Services, "jobs">,
   wake: (kind: JobKind) => void,
   log: Log,
-): Record<JobKind | "refine", JobHandler> {
+): Record<JobKind, JobHandler> {
   const { store, indexer, intake, embeddings, language, llm, admission, host, settings, now } = services;
   const rescan = (kind: RescanKind): JobHandler => ({
     async step(job) {
@@ -38,7 +37,7 @@ export function jobHandlers(
         const isOn = llm.endpoint !== undefined;
         const refine = isOn && admission.redoing.has(job.dataset);
         const writer = isOn && !refine ? admission.queueingRecent(intake) : intake;
-        const options = { now: now(), refine, jobs: isOn ? [refineJob] : [] };
+        const options = { now: now(), refine, jobs: isOn ? ["refine" as const] : [] };
         return until(await extractPending(store.dataset(job.dataset), writer, language, options));
       },
     },
@@ -46,8 +45,8 @@ export function jobHandlers(
       async step(job) {
         const linked = await linkPending(store.dataset(job.dataset), embeddings, language);
         if (linked > 0 && llm.endpoint) {
-          await store.jobs.request(refineJob, job.dataset);
-          wake(refineJob);
+          await store.jobs.request("refine", job.dataset);
+          wake("refine");
         }
         return until(linked);
       },

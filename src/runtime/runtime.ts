@@ -11,7 +11,7 @@ import { Indexer } from "../ingest/indexer.ts";
 import { Intake } from "../ingest/intake.ts";
 import { queueRescans } from "../ingest/rescan.ts";
 import type { LanguageApi } from "../knowledge/language-thread.ts";
-import { Admission, refineJob } from "../knowledge/refine/admission.ts";
+import { Admission } from "../knowledge/refine/admission.ts";
 import { Embeddings } from "../models/embeddings.ts";
 import { Llm } from "../models/llm/llm.ts";
 import { handlers } from "../operations/handlers.ts";
@@ -80,7 +80,7 @@ function assemble(
       ledger: store.spending,
       now: Date.now,
       log,
-      onRested: () => jobs.wake(refineJob),
+      onRested: () => jobs.wake("refine"),
     }),
     admission: new Admission(settings, Date.now()),
     now: Date.now,

@@ -40,6 +40,8 @@ export interface Candidate extends Partial<Place>, DocumentPlace {
   text: string;
   /** Where it starts in its record. */
   start: number;
+  /** Passages that were stored one after the other have consecutive numbers. */
+  sequence: number;
   at?: number;
   /** For an event, its `key`. */
   key?: string;

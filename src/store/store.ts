@@ -204,7 +204,7 @@ export interface Erasure {
   events: number;
 }
 
-export type JobKind = "index" | "extract" | "embed" | "link" | "redact" | "rederive" | "scrub";
+export type JobKind = "index" | "extract" | "refine" | "embed" | "link" | "redact" | "rederive" | "scrub";
 
 export interface Job {
   kind: JobKind;

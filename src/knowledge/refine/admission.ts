@@ -1,9 +1,6 @@
 import type { Settings } from "../../core/setting-definitions.ts";
 import { parseTime } from "../../core/time.ts";
-import type { JobKind } from "../../store/store.ts";
 import type { Writer } from "../save-statements.ts";
-
-export const refineJob = "refine" as JobKind;
 
 /**
  * Which turns may be queued for the LLM: those said since it was turned on, however late they are read, and the

@@ -4,7 +4,6 @@ import { textKey } from "../../core/ids.ts";
 import type { MemoryRecord } from "../../core/records.ts";
 import { tail } from "../../core/text.ts";
 import type { StoredTurn } from "../../store/knowledge.ts";
-import type { Candidate } from "../../store/search.ts";
 import type { Dataset } from "../../store/store.ts";
 import { extractStatements } from "../extract/extract.ts";
 import { ownSentences } from "../extract/prose.ts";
@@ -48,7 +47,7 @@ export async function openTurns(dataset: Dataset, turns: readonly StoredTurn[]):
         sentence.end <= turnChars &&
         meaningOf(sentence.text).size > 0 &&
         !closed.some((span) => overlap(span, sentence)) &&
-        !isRetracted({ id: turn.id, kind: turn.role, at: turn.at, ...sentence } as Candidate),
+        !isRetracted({ id: turn.id, kind: turn.role, at: turn.at, ...sentence }),
     );
     return { turn, byRules, sentences, before: turn.previous && tail(turn.previous, beforeChars) };
   });

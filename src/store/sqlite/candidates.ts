@@ -22,7 +22,7 @@ export function candidates(
 ): Candidate[] {
   const rows = sql.all<CandidateRow>(
     `SELECT coalesce(e.id, m.id, d.id) AS id, coalesce(e.kind, iif(m.id IS NULL, 'document', 'memory')) AS kind,
-       p.span_start AS start, p.span_end AS "end", p.at, e.key, cited.event,
+       p.row AS sequence, p.span_start AS start, p.span_end AS "end", p.at, e.key, cited.event,
        coalesce(s.id, cited.session) AS session, coalesce(s.agent, cited.agent) AS agent,
        coalesce(s.session_id, cited.session_id) AS sessionId, s.relation,
        parts.ordinal AS part, parts.page, parts.first_line AS firstLine, parts.last_line AS lastLine,
