@@ -50,10 +50,10 @@ export async function findPatiently(
       linked.catch(() => {}),
     );
   }
-  const { ranked, degraded } = await find(dataset, embeddings, query, {
+  const found = await find(dataset, embeddings, query, {
     ...options,
     vectorDeadlineMs,
     thorough: true,
   });
-  return { ranked, degraded: [...degraded, ...stillIndexing(indexer)] };
+  return { ...found, degraded: [...found.degraded, ...stillIndexing(indexer)] };
 }

@@ -4,7 +4,7 @@ import { toWaymarkError } from "../core/errors.ts";
 import { folderAndParents, folderLabel } from "../core/folders.ts";
 import { statesRetracted } from "../knowledge/retraction.ts";
 import type { Embeddings } from "../models/embeddings.ts";
-import type { Filter, SearchQuery, SearchResult } from "../store/search.ts";
+import type { Corpus, Filter, SearchQuery, SearchResult } from "../store/search.ts";
 import type { Dataset } from "../store/store.ts";
 import { putCurrentFirst } from "./current.ts";
 import { spread } from "./graph/spread.ts";
@@ -34,6 +34,8 @@ export interface FindOptions {
 export interface Found {
   ranked: Ranked[];
   degraded: string[];
+  /** How large the store is, and how common each of the query's terms. */
+  corpus: Corpus;
 }
 
 const smallArms = { keywordLimit: 40, vectorLimit: 20 };
@@ -118,7 +120,7 @@ export async function find(
     const all = await putCurrentFirst(anyMemory, bestFirst([...ranked, ...unseen]), options.asOf);
     ranked = all.filter(({ candidate }) => candidate.kind !== "memory");
   }
-  return { ranked, degraded };
+  return { ranked, degraded, corpus: found.corpus };
 }
 
 export const stillEmbedding =
