@@ -1,7 +1,8 @@
 #!/usr/bin/env node
 import { currentHost } from "../core/host.ts";
-import { runProgram } from "./program.ts";
+import { runShortcut } from "./shortcut.ts";
 import { endQuietlyOnClosedPipe } from "./terminal.ts";
 
 endQuietlyOnClosedPipe();
-await runProgram(currentHost(), process.argv.slice(2));
+const [host, args] = [currentHost(), process.argv.slice(2)];
+if (!(await runShortcut(host, args))) await (await import("./program.ts")).runProgram(host, args);

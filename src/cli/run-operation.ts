@@ -1,9 +1,8 @@
 import type { Input, OperationName } from "../contract/operations.ts";
-import { answer, type Invocation, isLocal, withCaller } from "./invocation.ts";
+import { type Invocation, isLocal, withCaller } from "./invocation.ts";
 import type { Fields, OperationCommand } from "./operation-command.ts";
 import { withProgress } from "./progress.ts";
-import { render } from "./render/renderers.ts";
-import { warn } from "./terminal.ts";
+import { printReply } from "./reply.ts";
 
 /** Where the CLI does more for an operation than pass it on. An operation needs no entry. */
 interface Extras {
@@ -49,7 +48,5 @@ export async function runOperation(
     const work = caller.call(name, input as Input<OperationName>);
     return showsProgress ? withProgress(invocation, caller, input.dataset as string | undefined, work) : work;
   });
-  await answer(invocation, reply, (paint) => render(name, reply, paint));
-  if (invocation.json || !("degraded" in reply)) return;
-  for (const reduced of reply.degraded) await warn(invocation.host, reduced);
+  await printReply(invocation, name, reply);
 }

@@ -1,0 +1,15 @@
+import type { OperationName, Output } from "../contract/operations.ts";
+import type { Invocation } from "./invocation.ts";
+import { render } from "./render/renderers.ts";
+import { painter, print, toJson, warn } from "./terminal.ts";
+
+/** Prints an operation's reply as it is under `--json`, and otherwise in words with a note of what is reduced. */
+export async function printReply(
+  { host, json }: Pick<Invocation, "host" | "json">,
+  name: OperationName,
+  reply: Output<OperationName>,
+): Promise<void> {
+  if (json) return print(toJson(reply));
+  await print(await render(name, reply, painter(host, process.stdout)));
+  if ("degraded" in reply) for (const reduced of reply.degraded) await warn(host, reduced);
+}
