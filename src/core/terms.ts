@@ -1,6 +1,10 @@
 // Turns text into search terms. Both stores index these terms as they are, so ranking is the same on each.
 import { stemmer } from "stemmer";
 import { stopWords } from "./stop-words.ts";
+import { TokenTable } from "./token-table.ts";
+import { asciiTokenEnd, mayStartToken, tokensOf } from "./tokens.ts";
+
+export { tokensOf };
 
 /** Scripts written without spaces between words, and Korean, whose particles attach to theirs. */
 const unspaced =
@@ -8,11 +12,9 @@ const unspaced =
 const unspacedRuns = new RegExp(`([${unspaced}]+)`, "u");
 const han = /\p{sc=Han}/u;
 const hiraganaOnly = /^\p{sc=Hiragana}+$/u;
-/** A word, or an identifier whose parts are joined by dots, dashes, underscores or apostrophes. */
-const tokens = /[\p{L}\p{N}\p{M}]+(?:(?:[.'’-]|_+)[\p{L}\p{N}\p{M}]+){0,15}(?:\+\+|#)?/gu;
-const asciiTokens = /[A-Za-z0-9]+(?:(?:[.'-]|_+)[A-Za-z0-9]+){0,15}(?:\+\+|#)?/g;
 const nonAscii = /[\u0080-\uffff]/;
-const caseChange = /(?<=[\p{Ll}\p{N}])(?=\p{Lu}\p{Ll})|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
+const caseChange =
+  /(?<=[\p{Ll}\p{N}])(?=\p{Lu}\p{Ll})|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/gu;
 const plainLetters: Record<string, string> = {
   ß: "ss",
   æ: "ae",
@@ -26,31 +28,60 @@ const plainLetters: Record<string, string> = {
 
 /** Longer runs are encoded data; their start still finds them. */
 const maxTermChars = 48;
-const cacheEntries = 100_000;
-const cache = new Map<string, readonly string[]>();
+/** The terms of tokens already met. Most have one, which is kept bare. */
+let known: TokenTable<string | readonly string[]> | undefined;
+const stems = new Map<string, string>();
+const stemsKept = 30_000;
+const scratch = Buffer.allocUnsafeSlow(1 << 14);
 
 /** The terms of a text, in order and with repeats. */
 export function termsOf(text: string): string[] {
   const terms: string[] = [];
-  for (const token of tokensOf(text)) for (const term of termsOfToken(token)) terms.push(term);
+  const bytes =
+    text.length * 3 < scratch.length - 2 ? scratch : Buffer.allocUnsafe(Buffer.byteLength(text) + 2);
+  const size = bytes.write(text);
+  bytes[size] = bytes[size + 1] = 0;
+  for (let at = 0; at < size; ) {
+    if (!mayStartToken(bytes[at] as number)) {
+      at++;
+      continue;
+    }
+    const end = asciiTokenEnd(bytes, at);
+    if (end > 0) addTerms(terms, bytes, at, end);
+    at = end > 0 ? end : addRunTerms(terms, bytes, at);
+  }
   return terms;
-}
-
-/** Words and identifiers as they were written. */
-export function tokensOf(text: string): string[] {
-  return text.match(nonAscii.test(text) ? tokens : asciiTokens) ?? [];
 }
 
 /** An identifier gives itself and its parts: `pg-boss` gives `pgboss`, `pg` and `boss`. */
 export function termsOfToken(token: string): readonly string[] {
-  let terms = cache.get(token);
-  if (terms) return terms;
-  terms = analyse(token);
-  if (token.length > maxTermChars) return terms;
-  if (cache.size >= cacheEntries) cache.clear();
-  // A matched substring keeps its whole source text alive; a copy does not.
-  cache.set(Buffer.from(token).toString(), terms);
+  const terms: string[] = [];
+  const bytes = Buffer.from(token);
+  addTerms(terms, bytes, 0, bytes.length);
   return terms;
+}
+
+/** Leaves the text up to the next space or control character, which no token holds, to `tokensOf`. Returns its end. */
+function addRunTerms(terms: string[], bytes: Buffer, start: number): number {
+  let end = start;
+  while ((bytes[end] as number) > 0x20) end++;
+  for (const token of tokensOf(bytes.toString("utf8", start, end)))
+    for (const term of termsOfToken(token)) terms.push(term);
+  return end;
+}
+
+function addTerms(terms: string[], bytes: Buffer, start: number, end: number): void {
+  let hash = 0;
+  for (let at = start; at < end; at++) hash = (Math.imul(hash, 31) + (bytes[at] as number)) | 0;
+  known ??= new TokenTable();
+  let found = known.get(bytes, start, end, hash);
+  if (found === undefined) {
+    const analysed = analyse(bytes.toString("utf8", start, end));
+    found = analysed.length === 1 ? (analysed[0] as string) : analysed;
+    if (end - start <= maxTermChars) known.add(bytes, start, end, hash, found);
+  }
+  if (typeof found === "string") terms.push(found);
+  else for (let index = 0; index < found.length; index++) terms.push(found[index] as string);
 }
 
 function analyse(token: string): string[] {
@@ -62,20 +93,42 @@ function analyse(token: string): string[] {
 }
 
 function wordTerms(token: string): string[] {
+  const parts = /^[A-Za-z][a-z]*$/.test(token) ? [token.toLowerCase()] : partsOf(token);
+  const terms: string[] = [];
+  for (const word of parts.length > 1 ? [parts.join(""), ...parts] : parts) {
+    if (stopWords.has(word)) continue;
+    const cut =
+      word.length > maxTermChars
+        ? [...word.slice(0, maxTermChars * 2)].slice(0, maxTermChars).join("")
+        : word;
+    terms.push(/^[a-z]+$/.test(cut) ? stem(cut) : cut);
+  }
+  return terms;
+}
+
+function partsOf(token: string): string[] {
   if (/n['’]t$/i.test(token)) return [];
-  const parts = token
+  const plain = token
     .replace(/['’](s|re|ve|ll|d|m)$/i, "")
     .replace(/^([a-z])\+\+$/i, "$1pp")
-    .replace(/^([a-z])#$/i, "$1sharp")
-    .split(/[^\p{L}\p{N}\p{M}]+/u)
-    .flatMap((part) => (part.length > maxTermChars ? [part] : part.split(caseChange)))
-    .filter(Boolean)
-    .map((part) => part.toLowerCase().replace(/[ßæœøłđıς]/g, (letter) => plainLetters[letter] ?? letter));
-  const words = parts.length > 1 ? [parts.join(""), ...parts] : parts;
-  return words
-    .filter((word) => !stopWords.has(word))
-    .map((word) => [...word.slice(0, maxTermChars * 2)].slice(0, maxTermChars).join(""))
-    .map((word) => (/^[a-z]+$/.test(word) ? stemmer(word) : word));
+    .replace(/^([a-z])#$/i, "$1sharp");
+  const parts: string[] = [];
+  // `match` and `replace` are several times faster than `split`, which builds a new expression at each call.
+  for (const run of plain.match(/[\p{L}\p{N}\p{M}]+/gu) ?? []) {
+    for (const part of run.length > maxTermChars ? [run] : run.replace(caseChange, " ").split(" "))
+      parts.push(part.toLowerCase().replace(/[ßæœøłđıς]/g, (letter) => plainLetters[letter] ?? letter));
+  }
+  return parts;
+}
+
+/** Identifiers are many, and the words that they are made of few. */
+function stem(word: string): string {
+  let stemmed = stems.get(word);
+  if (stemmed !== undefined) return stemmed;
+  if (stems.size >= stemsKept) stems.clear();
+  stemmed = stemmer(word);
+  stems.set(word, stemmed);
+  return stemmed;
 }
 
 function withoutAccents(text: string): string {
