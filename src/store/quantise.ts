@@ -2,14 +2,18 @@
 
 /** Scaled so that the largest component fills a byte. A cosine does not depend on the scale, so it is not kept. */
 export function toBytes(vector: Float32Array): Uint8Array {
-  const largest = vector.reduce((max, value) => Math.max(max, Math.abs(value)), 0) || 1;
-  return new Uint8Array(Int8Array.from(vector, (value) => Math.round((value / largest) * 127)).buffer);
+  let largest = 0;
+  for (const value of vector) largest = Math.max(largest, Math.abs(value));
+  const bytes = new Uint8Array(vector.length);
+  for (let index = 0; index < bytes.length; index++)
+    bytes[index] = Math.round(((vector[index] as number) / (largest || 1)) * 127);
+  return bytes;
 }
 
 export function fromBytes(bytes: Uint8Array): Float32Array {
-  const values = signed(bytes);
+  const values = new Float32Array(signed(bytes));
   const length = Math.hypot(...values) || 1;
-  return Float32Array.from(values, (value) => value / length);
+  return values.map((value) => value / length);
 }
 
 /** The cosine between a unit vector and a stored one. */

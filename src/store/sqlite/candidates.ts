@@ -1,18 +1,39 @@
-import { defined } from "../../core/collections.ts";
 import { searchText } from "../../core/records.ts";
-import { cosine } from "../quantise.ts";
 import type { Candidate } from "../search.ts";
 import { list, type Scope } from "./connection.ts";
-import type { QueryVector } from "./vector-arm.ts";
+import { type QueryVector, similarities } from "./vector-arm.ts";
 
-interface CandidateRow extends Omit<Candidate, "text" | "delegated"> {
-  textRow: number;
-  /** The text of its session or document. */
-  ownerText: number | null;
-  end: number;
-  relation: string | null;
-  bytes: Buffer | null;
-}
+/** `owner` is the text of its session or document, and `values` are those of `columns`. */
+type Row = [
+  passage: number,
+  text: number,
+  owner: number | null,
+  start: number,
+  end: number,
+  relation: string | null,
+  values: unknown[],
+];
+type Body = Record<string, unknown>;
+
+const columns: Partial<Record<keyof Candidate, string>> = {
+  id: "coalesce(e.id, m.id, d.id)",
+  kind: "coalesce(e.kind, iif(m.id IS NULL, 'document', 'memory'))",
+  sequence: "p.row",
+  start: "p.span_start",
+  at: "p.at",
+  key: "e.key",
+  event: "cited.event",
+  session: "coalesce(s.id, cited.session)",
+  agent: "coalesce(s.agent, cited.agent)",
+  sessionId: "coalesce(s.session_id, cited.session_id)",
+  part: "parts.ordinal",
+  page: "parts.page",
+  firstLine: "parts.first_line",
+  lastLine: "parts.last_line",
+};
+const names = Object.keys(columns);
+const fromBody = ["type", "tags", "importance", "confidence", "title", "heading"];
+const fromOwner = ["project", "folder", "source"];
 
 /** Nominated passages with their text and all that ranking needs to know of them. */
 export function candidates(
@@ -20,13 +41,10 @@ export function candidates(
   passages: readonly number[],
   vector: QueryVector | undefined,
 ): Candidate[] {
-  const rows = sql.all<CandidateRow>(
-    `SELECT coalesce(e.id, m.id, d.id) AS id, coalesce(e.kind, iif(m.id IS NULL, 'document', 'memory')) AS kind,
-       p.row AS sequence, p.span_start AS start, p.span_end AS "end", p.at, e.key, cited.event,
-       coalesce(s.id, cited.session) AS session, coalesce(s.agent, cited.agent) AS agent,
-       coalesce(s.session_id, cited.session_id) AS sessionId, s.relation,
-       parts.ordinal AS part, parts.page, parts.first_line AS firstLine, parts.last_line AS lastLine,
-       p.text AS textRow, coalesce(s.text, d.text) AS ownerText, v.bytes
+  if (passages.length === 0) return [];
+  const rows = sql.json<Row[]>(
+    `SELECT json_group_array(json_array(
+       p.row, p.text, coalesce(s.text, d.text), p.span_start, p.span_end, s.relation, json_array(${Object.values(columns)})))
      FROM passages p
        LEFT JOIN events e ON e.row = p.event
        LEFT JOIN sessions s ON s.row = e.session
@@ -35,29 +53,37 @@ export function candidates(
          SELECT rowid FROM evidence WHERE memory = p.memory AND agent IS NOT NULL ORDER BY at DESC LIMIT 1)
        LEFT JOIN parts ON parts.text = p.text
        LEFT JOIN documents d ON d.row = parts.document
-       LEFT JOIN vectors v ON v.passage = p.row AND v.model = ?
      WHERE p.row IN ${list}`,
-    ...[vector?.model, JSON.stringify(passages)],
+    JSON.stringify(passages),
   );
   // A long turn has many passages and a session many turns; each text is read once.
   const bodies = new Map(
-    sql
-      .all<{ row: number; body: string }>(
-        `SELECT row, body FROM texts WHERE row IN ${list}`,
-        JSON.stringify(rows.flatMap((row) => [row.textRow, row.ownerText])),
-      )
-      .map(({ row, body }) => [row, JSON.parse(body)]),
+    sql.json<[number, Body][]>(
+      `SELECT '[' || coalesce(group_concat('[' || row || ',' || body || ']'), '') || ']' FROM texts WHERE row IN ${list}`,
+      JSON.stringify(rows.flatMap(([, text, owner]) => [text, owner])),
+    ),
   );
-  return rows.map(({ textRow, ownerText, end, relation, bytes, ...columns }) => {
-    const body = bodies.get(textRow);
-    const { type, tags, importance, confidence, title, heading } = body;
-    const { project, folder, source } = ownerText === null ? body : bodies.get(ownerText);
-    return defined({
-      ...columns,
-      ...{ type, tags, importance, confidence, title, heading, project, folder, source },
-      text: searchText(body).slice(columns.start, end),
-      delegated: relation === "subagent" || undefined,
-      similarity: vector && bytes ? cosine(vector.values, bytes) : undefined,
-    });
+  const similarity = new Map(
+    vector &&
+      similarities(
+        sql,
+        vector,
+        `vectors v WHERE v.passage IN ${list} AND +v.model = ?`,
+        JSON.stringify(passages),
+        vector.model,
+      ),
+  );
+  return rows.map(([passage, text, owner, start, end, relation, values]) => {
+    const body = bodies.get(text) as Body;
+    const candidate: Body = { text: searchText(body).slice(start, end) };
+    const set = (name: string, value: unknown): void => {
+      if (value != null) candidate[name] = value;
+    };
+    for (const [index, name] of names.entries()) set(name, values[index]);
+    for (const name of fromBody) set(name, body[name]);
+    for (const name of fromOwner) set(name, bodies.get(owner ?? text)?.[name]);
+    set("delegated", relation === "subagent" || undefined);
+    set("similarity", similarity.get(passage));
+    return candidate as unknown as Candidate;
   });
 }

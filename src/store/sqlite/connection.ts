@@ -35,6 +35,21 @@ export class Connection {
     return (this.#prepare(sql, true).get(...parameters) ?? undefined) as Value | undefined;
   }
 
+  /** A query's one value, parsed. For hundreds of rows that is much faster than the driver's objects. */
+  json<Value>(sql: string, ...parameters: unknown[]): Value {
+    return JSON.parse(this.value(sql, ...parameters) ?? "null");
+  }
+
+  /** A query's `key` column, and its `blob` column end to end. That spares a buffer for each row. */
+  packed(sql: string, ...parameters: unknown[]): { keys: number[]; blobs: Uint8Array } {
+    const row = this.get<{ keys: string; blobs: Buffer | null }>(
+      `SELECT json_group_array(key) AS keys, CAST(group_concat(blob, '') AS BLOB) AS blobs FROM (${sql})`,
+      ...parameters,
+    );
+    const { buffer, byteOffset, length } = row?.blobs ?? new Uint8Array();
+    return { keys: JSON.parse(row?.keys ?? "[]"), blobs: new Uint8Array(buffer, byteOffset, length) };
+  }
+
   #prepare(sql: string, pluck = false): Statement {
     let statement = this.#statements.get(sql);
     if (!statement) {

@@ -36,7 +36,8 @@ export function openForWriting(path: string, steps = migrations): Connection {
 export function openForReading(path: string): Connection {
   const db = openSqlite(path, { timeout: busyTimeoutMs, readonly: true });
   db.pragma("temp_store = MEMORY");
-  db.pragma("cache_size = -24000");
+  // Every commit of the writer empties this cache, so a large one would only hold memory.
+  db.pragma("cache_size = -6000");
   db.function("is_project", { deterministic: true }, (wanted, project, folder) =>
     Number(isProject(wanted as string, project as string | null, folder as string | null)),
   );

@@ -14,6 +14,7 @@ import { openForReading } from "./open.ts";
 import { counts, page } from "./overview.ts";
 import { search } from "./search.ts";
 import { placeOf, sessions } from "./sessions.ts";
+import { preloadSigns } from "./signs.ts";
 import { sources } from "./sources.ts";
 import { unembedded } from "./vectors.ts";
 
@@ -49,13 +50,19 @@ const reads: Implementation<DatasetReads, Scope> = {
 
 let connection: Connection | undefined;
 
+function connect(): Connection {
+  if (connection) return connection;
+  connection = openForReading(workerData as string);
+  preloadSigns(connection);
+  return connection;
+}
+
 const api = {
   methods: () => Object.keys(reads) as (keyof DatasetReads)[],
 
   /** One transaction, so that a read of several statements sees one state. */
   read(name: string, method: keyof DatasetReads, argument: unknown): unknown {
-    connection ??= openForReading(workerData as string);
-    const sql = connection;
+    const sql = connect();
     return sql.db.transaction(() =>
       reads[method]({ sql, name, dataset: findDataset(sql, name) }, argument as never),
     )();

@@ -2,8 +2,10 @@ import type { SearchQuery, SearchResult } from "../search.ts";
 import { candidates } from "./candidates.ts";
 import { list, type Scope } from "./connection.ts";
 import { onShelf, type Sieve, sievesOf } from "./filter.ts";
-import { KeywordArm, type Size } from "./keyword-arm.ts";
+import { KeywordArm } from "./keyword-arm.ts";
 import { shelfOf } from "./passages.ts";
+import type { Size } from "./postings.ts";
+import { isLoadingSigns } from "./signs.ts";
 import { nominateByVector, type QueryVector } from "./vector-arm.ts";
 import { vectorOfMemory, waitingForVector } from "./vectors.ts";
 
@@ -52,7 +54,9 @@ export function search(scope: Scope, query: SearchQuery): SearchResult {
       meanTerms: size.terms / size.passages || 1,
       frequency: keywords.frequency,
     },
-    awaitsVectors: Boolean(sql.value(`SELECT 1 FROM passages p WHERE ${waitingForVector} LIMIT 1`, dataset)),
+    awaitsVectors:
+      isLoadingSigns(sieves.map(({ shelf }) => shelf)) ||
+      Boolean(sql.value(`SELECT 1 FROM passages p WHERE ${waitingForVector} LIMIT 1`, dataset)),
   };
 }
 

@@ -1,7 +1,7 @@
 import { cosine, signBits } from "../quantise.ts";
-import { SignIndex } from "../sign-index.ts";
 import { list, type Scope } from "./connection.ts";
 import { onShelf, type Sieve } from "./filter.ts";
+import { currentSigns } from "./signs.ts";
 
 export interface QueryVector {
   model: string;
@@ -12,22 +12,15 @@ export interface QueryVector {
 const oversampling = 8;
 /** Bounds the work of a query whose filter turns most of the nearest away. */
 const maxScoredUnderFilter = 30_000;
-const loadRows = 20_000;
-const indexesKept = 16;
-
-/** The most recently used last. An erased vector stays in its index, and drops out when it is scored. */
-const indexes = new Map<string, SignIndex>();
 
 export function nominateByVector({ sql }: Scope, vector: QueryVector, sieve: Sieve, limit: number): number[] {
   const bestFirst = (from: string, ...values: unknown[]): number[] =>
-    sql
-      .all<{ passage: number; bytes: Buffer }>(`SELECT v.passage, v.bytes FROM ${from}`, ...values)
-      .map(({ passage, bytes }) => ({ passage, similarity: cosine(vector.values, bytes) }))
-      .sort((a, b) => b.similarity - a.similarity)
-      .map(({ passage }) => passage);
+    similarities(sql, vector, from, ...values)
+      .sort((a, b) => b[1] - a[1])
+      .map(([passage]) => passage);
 
   const signs = signBits(vector.values);
-  const index = currentIndex(sql, sieve.shelf, vector.model, signs.length);
+  const index = currentSigns(sql, sieve.shelf, vector.model, signs.length);
   const nearest = index.nearest(signs, limit * oversampling);
   const admitted = sieve.admit(bestFirst(`vectors v WHERE v.row IN ${list}`, JSON.stringify(nearest)), limit);
   if (admitted.length >= limit || nearest.length === index.size || !sieve.narrow) return admitted;
@@ -39,21 +32,14 @@ export function nominateByVector({ sql }: Scope, vector: QueryVector, sieve: Sie
   ).slice(0, limit);
 }
 
-function currentIndex(sql: Scope["sql"], shelf: number, model: string, bytesPerVector: number): SignIndex {
-  const name = `${shelf} ${model}`;
-  const index = indexes.get(name) ?? new SignIndex(bytesPerVector);
-  indexes.delete(name);
-  indexes.set(name, index);
-  for (const oldest of [...indexes.keys()].slice(0, -indexesKept)) indexes.delete(oldest);
-
-  for (;;) {
-    // Two values for the whole slice: an object a row would take ten times as long.
-    const slice = sql.get<{ rows: string; signs: Buffer | null }>(
-      `SELECT json_group_array(row) AS "rows", unhex(group_concat(hex(signs), '')) AS signs FROM (
-         SELECT row, signs FROM vectors WHERE shelf = ? AND model = ? AND row > ? ORDER BY row LIMIT ?)`,
-      ...[shelf, model, index.lastKey, loadRows],
-    );
-    if (!slice?.signs) return index;
-    index.add(JSON.parse(slice.rows), slice.signs);
-  }
+/** `from` selects rows `v` of `vectors`, all of the query's model. */
+export function similarities(
+  sql: Scope["sql"],
+  { values }: QueryVector,
+  from: string,
+  ...parameters: unknown[]
+): [passage: number, similarity: number][] {
+  const { keys, blobs } = sql.packed(`SELECT v.passage AS key, v.bytes AS blob FROM ${from}`, ...parameters);
+  const width = values.length;
+  return keys.map((key, index) => [key, cosine(values, blobs.subarray(index * width, (index + 1) * width))]);
 }

@@ -15,13 +15,32 @@ function connect(): Connection {
   return connection;
 }
 
-function transaction<T>(work: (sql: Connection) => T): T {
+/** What a job would make again, or whose loss costs only a repeat. */
+const redoable = new Set<string>(["vectors", "told", "linked"] satisfies (keyof Changes)[]);
+
+/**
+ * Without `durable` the disk is not waited for. A power cut can then undo this transaction, whole,
+ * until a durable one follows it.
+ */
+function transaction<T>(durable: boolean, work: (sql: Connection) => T): T {
   const sql = connect();
-  return sql.db.transaction(work).immediate(sql);
+  if (!durable) sql.db.exec("PRAGMA synchronous = NORMAL");
+  try {
+    return sql.db.transaction(work).immediate(sql);
+  } finally {
+    if (!durable) sql.db.exec("PRAGMA synchronous = FULL");
+  }
 }
 
-function write<T>(name: string, work: (scope: WriteScope) => T): T {
-  return transaction((sql) => {
+function isRedoable(changes: Changes): boolean {
+  return Object.entries(changes).every(
+    ([name, value]) =>
+      redoable.has(name) || value === undefined || (Array.isArray(value) && value.length === 0),
+  );
+}
+
+function write<T>(name: string, durable: boolean, work: (scope: WriteScope) => T): T {
+  return transaction(durable, (sql) => {
     const existing = findDataset(sql, name);
     const scope: WriteScope = {
       sql,
@@ -37,14 +56,15 @@ function write<T>(name: string, work: (scope: WriteScope) => T): T {
 
 const api = {
   open: (): void => releaseLeases(connect()),
-  commit: (name: string, changes: Changes): void => write(name, (scope) => commit(scope, changes)),
+  commit: (name: string, changes: Changes): void =>
+    write(name, !isRedoable(changes), (scope) => commit(scope, changes)),
   forget: (name: string, request: { id: string; at: number }): Erasure =>
-    write(name, (scope) => forget(scope, request)),
+    write(name, true, (scope) => forget(scope, request)),
   scrub: (name: string): boolean => scrub({ sql: connect(), name, dataset: findDataset(connect(), name) }),
   adoptStage: (stage: string, version: string, job: JobKind): void =>
-    transaction((sql) => adoptStage(sql, stage, version, job)),
+    transaction(true, (sql) => adoptStage(sql, stage, version, job)),
   jobs: (method: keyof JobQueue, ...args: unknown[]): unknown =>
-    transaction((sql) =>
+    transaction(method === "request", (sql) =>
       (jobQueue[method] as (sql: Connection, ...args: unknown[]) => unknown)(sql, ...args),
     ),
   spent: (day: string): number => connect().value("SELECT tokens FROM spending WHERE day = ?", day) ?? 0,
