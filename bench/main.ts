@@ -1,4 +1,4 @@
-// npm run bench -- [suite ...] [--quick] [--verbose]
+// npm run bench -- [suite ...] [--quick] [--verbose] [--history DIR] [--deja PATH] [--extrapolate]
 import { readdirSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { packageRoot } from "#waymark/core/package.js";
@@ -6,7 +6,13 @@ import type { Suite } from "./suite.ts";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { quick: { type: "boolean", default: false }, verbose: { type: "boolean", default: false } },
+  options: {
+    quick: { type: "boolean", default: false },
+    verbose: { type: "boolean", default: false },
+    history: { type: "string" },
+    deja: { type: "string" },
+    extrapolate: { type: "boolean" },
+  },
 });
 const suites = readdirSync(`${packageRoot}/bench/suites`).map((file) => file.replace(/\.ts$/, ""));
 const unknown = positionals.filter((name) => !suites.includes(name));

@@ -9,6 +9,12 @@ export interface SuiteOptions {
   quick: boolean;
   /** Print each miss. */
   verbose: boolean;
+  /** A folder whose `.claude` holds a history to reuse. */
+  history?: string;
+  /** A deja-vu binary to measure in the same run. */
+  deja?: string;
+  /** Time a minute of embedding, and give the remaining passages synthetic vectors. */
+  extrapolate?: boolean;
 }
 
 /** What a file in `suites/` exports as `run`. It measures through the public operations, with default settings. */
