@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import { ask } from "./ask.ts";
 import { documents, ingest } from "./documents.ts";
+import { entities, entity } from "./entities.ts";
 import { associate, related, timeline } from "./graph.ts";
 import { index, record, sessions, show } from "./history.ts";
 import { forget, get, list, remember, retract, update } from "./memories.ts";
@@ -25,6 +26,8 @@ export const operations = {
   get,
   timeline,
   related,
+  entities,
+  entity,
   update,
   associate,
   retract,

@@ -1,10 +1,11 @@
+import { entityTerms } from "./names/entities.ts";
 import { type Passage, type PassageKind, searchText, withHeadings } from "./records.ts";
 import { termsOf } from "./terms.ts";
 import { head } from "./text.ts";
 import type { TranscriptEvent } from "./transcript.ts";
 
 /** Raise it when passages or their terms change: stored records are then cut and indexed again. */
-export const passageVersion = 1;
+export const passageVersion = 2;
 
 /** About 200 tokens, which the embedding model reads whole. */
 const maxChars = 800;
@@ -27,11 +28,13 @@ export function passagesOf(kind: PassageKind, record: Searchable): Passage[] {
   if (kind === "summary" || record.state === "rewound" || record.retractedAt !== undefined) return [];
   const text = searchText(record);
   return spansOf(text, kind === "document" ? maxPartChars : maxChars).map(([start, end], index) => {
-    const terms = termsOf(withHeadings(record, text.slice(start, end)));
+    const span = text.slice(start, end);
+    const terms = termsOf(withHeadings(record, span));
+    const entities = entityTerms({ kind, text: span, start, title: record.title, heading: record.heading });
     return {
       start,
       end,
-      terms: terms.join(" "),
+      terms: terms.concat(entities).join(" "),
       termCount: terms.length,
       embedOrder: embedOrder(kind, index),
     };

@@ -3,6 +3,7 @@ import { ask } from "./ask.ts";
 import { context } from "./context.ts";
 import { doctor } from "./doctor.ts";
 import { documents, ingest } from "./documents.ts";
+import { entities, entity } from "./entities.ts";
 import { exportPage } from "./export.ts";
 import { forget } from "./forget.ts";
 import { associate, related, timeline } from "./graph.ts";
@@ -24,6 +25,8 @@ export const handlers: { [Name in OperationName]: Handler<Name> } = {
   context,
   doctor,
   documents,
+  entities,
+  entity,
   export: exportPage,
   forget,
   get,

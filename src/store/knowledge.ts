@@ -19,6 +19,10 @@ export interface KnowledgeReads {
     limit: number;
   }): Promise<Graph>;
   edges(query: { type: string; origin: Edge["origin"]; limit: number }): Promise<Edge[]>;
+  /** The entities whose key contains this, with how many passages name each: an equal key, then the most named. */
+  entities(query: { containing: string; limit: number }): Promise<{ key: string; count: number }[]>;
+  /** How many passages hold each term, counted no further than `most`. */
+  termCounts(query: { terms: readonly string[]; most: number }): Promise<Map<string, number>>;
   /** Those not yet compared with their neighbours, the last stored first. */
   unlinked(query: { embeddedOnly: boolean; limit: number }): Promise<MemoryRecord[]>;
   /** The turns that wait for a stage, newest first. */

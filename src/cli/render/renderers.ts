@@ -3,6 +3,7 @@ import { printable } from "../../core/text.ts";
 import { renderImproveWithRedo, renderStatusWithLlm } from "../llm-render.ts";
 import type { Paint } from "../terminal.ts";
 import { renderAsk } from "./ask.ts";
+import { renderEntities, renderEntity } from "./entities.ts";
 import { renderIndex, renderRecord, renderSessions, renderShow } from "./history.ts";
 import {
   renderAssociate,
@@ -27,6 +28,8 @@ const renderers: { [Name in OperationName]?: (reply: Output<Name>, paint: Paint)
   associate: renderAssociate,
   related: renderRelated,
   timeline: renderTimeline,
+  entities: renderEntities,
+  entity: renderEntity,
   documents: renderDocuments,
   index: renderIndex,
   status: renderStatusWithLlm,

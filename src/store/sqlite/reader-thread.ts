@@ -6,6 +6,7 @@ import { claimants, claimedElsewhere } from "./claims.ts";
 import { type Connection, findDataset, type Implementation, type Scope } from "./connection.ts";
 import { documents } from "./documents.ts";
 import { edges, neighbourhood } from "./edges.ts";
+import { entities, termCounts } from "./entities.ts";
 import { events, eventsById, outlines, replies } from "./events.ts";
 import { extraction, turns } from "./extraction.ts";
 import { dependents, forgotten } from "./forget.ts";
@@ -26,6 +27,7 @@ const reads: Implementation<DatasetReads, Scope> = {
   dependents,
   documents,
   edges,
+  entities,
   events,
   eventsById,
   extraction,
@@ -43,6 +45,7 @@ const reads: Implementation<DatasetReads, Scope> = {
   search,
   sessions,
   sources,
+  termCounts,
   turns,
   unembedded,
   unlinked,
