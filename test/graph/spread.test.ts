@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { freshMemory, recalled } from "../helpers/memory.ts";
+import { dialogue, freshMemory, recalled } from "../helpers/memory.ts";
 import { leave, owner, question, stores } from "./two-steps.ts";
 
 async function library(pages) {
@@ -29,6 +29,15 @@ it("does not reach what is retracted, filtered out or in another dataset", async
   expect(await recalled(memory, question, { tags: ["work"] })).toEqual([owner]);
   await memory.retract({ what: id });
   expect(await recalled(memory, question)).toEqual([owner]);
+});
+
+it("takes no step from a memory to the turn that states it", async () => {
+  const { memory } = await freshMemory();
+  const messages = dialogue("We decided to move the nightly invoices to Postgres.");
+  await memory.record({ agent: "x", sessionId: "s", messages });
+  await memory.improve();
+  const { hits } = await memory.recall({ query: "nightly invoices" });
+  expect(hits.map(({ why }) => why)).toEqual(Array(2).fill("keywords: nightly, invoices"));
 });
 
 it("follows a memory's typed edge", async () => {

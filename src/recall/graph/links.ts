@@ -63,7 +63,10 @@ export async function linksFrom(
     memories: [...new Set(edges.flatMap(({ from, to }) => [from, to]))],
 
     between(seed: Node, target: Node): Link | undefined {
-      const ends: string[] = [seed.direct.candidate.id, target.direct.candidate.id];
+      const [here, there] = [seed.direct.candidate, target.direct.candidate];
+      // A memory and the turn that states it are one fact.
+      if (here.event === there.id || there.event === here.id) return undefined;
+      const ends: string[] = [here.id, there.id];
       const links = [
         ...(leads.get(seed) ?? []).map((lead) => ({ strength: byEntity(lead, target), label: lead.label })),
         ...edges
