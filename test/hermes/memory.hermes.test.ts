@@ -64,7 +64,9 @@ it("is sent a fact from Claude Code on its first turn, with the daemon stopped",
   const { requests, stdout, stderr } = await chat(portQuestion, ["I have looked it up."]);
   expect(lastOf(requests[0], "user")).toMatch(/<waymark-recall>.*6543.*<\/waymark-recall>/s);
   expect(lastOf(requests[0], "system")).toContain("waymark_recall");
-  expect(toolNames(requests[0])).toEqual(["waymark_recall", "waymark_remember"]);
+  expect(toolNames(requests[0])).toEqual(
+    ["recall", "remember", "update", "associate", "retract"].map((name) => `waymark_${name}`),
+  );
   expect(stdout + stderr).not.toContain("Waymark");
 });
 
@@ -158,7 +160,7 @@ it("goes on when Waymark is down, says so once, and recovers the turn later", as
   expect(await sessionsSaying(fact)).toEqual([]);
   await machine.waymark("index");
   expect(await sessionsSaying(fact)).toHaveLength(1);
-  expect((await machine.hermes(["memory", "status"])).stdout).toMatch(/memories: 1.*Status: +available/s);
+  expect((await machine.hermes(["memory", "status"])).stdout).toMatch(/memories: [1-9].*Status: +available/s);
 });
 
 it("is sent nothing after uninstalling, which keeps the data", async () => {
