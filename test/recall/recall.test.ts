@@ -36,7 +36,7 @@ describe("keyword recall", () => {
     ["fetchWithBackoff", "identifier"],
     ["fetch_with_backoff", "identifier"],
     ["backoff", "identifier"],
-    ["back off", "identifier"],
+    ["post gres", "prose"],
     ["invocies", "prose"],
     ["what did we keep lost", "prose"],
     ["tax_rules.py", "path"],
