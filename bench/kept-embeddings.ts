@@ -24,9 +24,14 @@ export class KeptEmbeddings extends Embeddings {
     return vector;
   }
 
+  /** At full priority and with no pauses. */
+  override embedInBackground(text: string): Promise<Float32Array> {
+    return this.embed(text);
+  }
+
   /** It ignores the deadline, so that a busy machine gives the same figures. */
   override async rerank(query: string, passages: readonly string[]): Promise<number[] | undefined> {
-    if (!this.settings().rerank) return undefined;
+    if (!this.reranks) return undefined;
     const scores: number[] = [];
     for (const passage of passages) {
       const key = hash("sha256", `${this.reranker.id}\0${query}\0${passage}`, "base64url");

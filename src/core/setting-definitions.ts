@@ -78,14 +78,16 @@ const wholeNumber = (max: number): Kind<number> => ({
   },
 });
 
+const oneOf = <T extends string>(choices: readonly T[]): Kind<T> => ({
+  expected: `one of ${choices.join(", ")}`,
+  parse: (raw) => choices.find((choice) => choice === raw),
+});
+
+const embeddingModelNames = ["all-MiniLM-L6-v2", "multilingual"] as const;
+
 export const llmProviders = ["openai-compatible", "anthropic", "gemini"] as const;
 
 export type LlmProvider = (typeof llmProviders)[number];
-
-const llmProvider: Kind<LlmProvider> = {
-  expected: `one of ${llmProviders.join(", ")}`,
-  parse: (raw) => llmProviders.find((provider) => provider === raw),
-};
 
 /** It is shown in messages and kept in the settings, so it may not carry a key. */
 export const llmAddress = {
@@ -136,6 +138,12 @@ export const settingDefinitions = {
     fallback: () => "https://huggingface.co",
     variable: "HF_ENDPOINT",
   }),
+  embeddingModel: setting<(typeof embeddingModelNames)[number]>({
+    description:
+      "`all-MiniLM-L6-v2`, or `multilingual` (479 MB). After a change, run `waymark stop`, then `waymark improve`.",
+    kind: oneOf(embeddingModelNames),
+    fallback: () => "all-MiniLM-L6-v2",
+  }),
   rerank: setting({
     description:
       "Whether `recall` orders its best hits with a local cross-encoder, which `improve` downloads.",
@@ -164,7 +172,7 @@ export const settingDefinitions = {
   // None of the LLM's settings has a variable: nothing in the environment may turn it on or redirect it.
   llmProvider: setting<LlmProvider | undefined>({
     description: "The protocol of the optional LLM, which is off without one. See `waymark llm setup`.",
-    kind: llmProvider,
+    kind: oneOf(llmProviders),
     fallback: () => undefined,
   }),
   llmUrl: setting<string | undefined>({

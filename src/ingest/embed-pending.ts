@@ -1,10 +1,15 @@
 import type { Embeddings } from "../models/embeddings.ts";
-import type { Dataset } from "../store/store.ts";
+import type { Dataset, Store } from "../store/store.ts";
 
 /** About half a second of work, so that a new memory never waits long behind old history. */
 const passagesPerStep = 24;
 
-/** Embeds the most urgent passages that lack a vector, and says how many and whether any was a memory. */
+/** If the model has changed since the store was last open, queues the replacing of every dataset's vectors. */
+export function adoptEmbeddingModel(store: Store, { model }: Embeddings): Promise<void> {
+  return store.adoptStage("vectors", model.id, "embed");
+}
+
+/** Embeds the most urgent passages that lack a vector from this model, and says how many and whether any was a memory. */
 export async function embedPending(
   dataset: Dataset,
   embeddings: Embeddings,
@@ -12,12 +17,12 @@ export async function embedPending(
 ): Promise<{ embedded: number; memories: boolean }> {
   const model = embeddings.model.id;
   const pending = await dataset.unembedded({ model, limit: passagesPerStep });
+  const backlog = pending.length === passagesPerStep;
   const made = new Map<string, Float32Array>();
   const entries = [];
   for (const { passage, text, textKey, known } of pending) {
     signal.throwIfAborted();
-    // One at a time, so that a query waits behind one passage at most.
-    const vector = known ?? made.get(textKey) ?? (await embeddings.embed(text));
+    const vector = known ?? made.get(textKey) ?? (await embeddings.embedInBackground(text, { backlog }));
     made.set(textKey, vector);
     entries.push({ passage, textKey, vector });
   }

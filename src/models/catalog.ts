@@ -1,3 +1,5 @@
+import type { Settings } from "../core/setting-definitions.ts";
+
 export interface ModelFile {
   /** Within the repository, with forward slashes. */
   readonly path: string;
@@ -22,6 +24,8 @@ export interface LocalModel {
 
 export interface EmbeddingModel extends LocalModel {
   readonly dimensions: number;
+  /** The reranker reads only English, and would bury what such a model finds in other languages. */
+  readonly multilingual?: boolean;
   /** Cosine thresholds. Each model spreads its scores in its own way. */
   readonly similarity: { readonly unrelated: number; readonly related: number; readonly strong: number };
 }
@@ -45,6 +49,40 @@ export const defaultEmbeddingModel: EmbeddingModel = {
     },
   ],
   similarity: { unrelated: 0.22, related: 0.35, strong: 0.55 },
+};
+
+const multilingualModel: EmbeddingModel = {
+  id: "paraphrase-multilingual-MiniLM-L12-v2",
+  role: "embedding model",
+  repository: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+  dimensions: 384,
+  multilingual: true,
+  maxTokens: 128,
+  files: [
+    {
+      path: "tokenizer.json",
+      bytes: 9_081_518,
+      sha256: "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8",
+    },
+    {
+      path: "waymark-int8.onnx",
+      bytes: 119_459_781,
+      sha256: "59b93221d138bcb076e48564b98067bb3415fce0544ff459038e418b7d3da26c",
+      builtFrom: {
+        path: "model.safetensors",
+        bytes: 470_641_600,
+        sha256: "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
+        attentionHeads: 12,
+      },
+    },
+  ],
+  // Each lets through about the share of unrelated pairs that the default model's does.
+  similarity: { unrelated: 0.26, related: 0.39, strong: 0.57 },
+};
+
+export const embeddingModels: Record<Settings["embeddingModel"], EmbeddingModel> = {
+  "all-MiniLM-L6-v2": defaultEmbeddingModel,
+  multilingual: multilingualModel,
 };
 
 export const rerankerModel: LocalModel = {

@@ -1,30 +1,48 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { within } from "../core/async.ts";
-import type { WaymarkError } from "../core/errors.ts";
+import { sum } from "../core/collections.ts";
+import { WaymarkError } from "../core/errors.ts";
 import type { Settings } from "../core/setting-definitions.ts";
-import { defaultEmbeddingModel, type EmbeddingModel, type LocalModel, rerankerModel } from "./catalog.ts";
+import { type EmbeddingModel, embeddingModels, type LocalModel, rerankerModel } from "./catalog.ts";
 import { downloadModel } from "./model-files.ts";
 import { ModelRunner } from "./model-runner.ts";
 import type { RuntimeName } from "./onnx-runtime.ts";
 
 const rerankerIdleMs = 5 * 60_000;
+const backlogIdleMs = 15_000;
+/** A larger model is not loaded a second time for a backlog. */
+const maxBytesToLoadTwice = 50e6;
+/** Background work waits until no query has come for this long, but no longer than `maxYieldMs` a passage. */
+const quietMs = 100;
+const maxYieldMs = 500;
 
 /** The local models as the rest of Waymark uses them: fetched on request, loaded at first use, run in threads. */
 export class Embeddings {
-  readonly model: EmbeddingModel = defaultEmbeddingModel;
+  /** Fixed for the life of this object, so that a vector and the id stored with it cannot disagree. */
+  readonly model: EmbeddingModel;
   readonly reranker: LocalModel = rerankerModel;
   /** The bytes of a download under way. */
   progress?: { done: number; total: number };
-  protected readonly settings: () => Settings;
+  readonly #settings: () => Settings;
   readonly #queries: ModelRunner;
+  readonly #backlog: ModelRunner;
   readonly #pairs: ModelRunner;
+  readonly #chosen: Settings["embeddingModel"];
   readonly #closing = new AbortController();
   readonly #downloads = new Map<ModelRunner, Promise<void>>();
+  #lastQueryAt = Number.NEGATIVE_INFINITY;
 
-  constructor(settings: () => Settings) {
-    this.settings = settings;
+  constructor(settings: () => Settings, models = embeddingModels) {
+    this.#settings = settings;
+    this.#chosen = settings().embeddingModel;
+    this.model = models[this.#chosen];
     const modelsDir = () => settings().modelsDir;
     // One thread: a second is a third faster, and would take the core that answers requests.
     this.#queries = new ModelRunner(this.model, modelsDir, { threads: 1 });
+    this.#backlog =
+      sum(this.model.files, ({ bytes }) => bytes) > maxBytesToLoadTwice
+        ? this.#queries
+        : new ModelRunner(this.model, modelsDir, { threads: 1, lowPriority: true, idleMs: backlogIdleMs });
     this.#pairs = new ModelRunner(this.reranker, modelsDir, { threads: 2, idleMs: rerankerIdleMs });
   }
 
@@ -37,13 +55,43 @@ export class Embeddings {
     return this.#queries.call("runtime");
   }
 
+  /** Says so if the setting has changed since this process started. */
+  outdated(): WaymarkError | undefined {
+    if (this.#settings().embeddingModel === this.#chosen) return undefined;
+    return new WaymarkError(
+      "conflict",
+      `The embeddingModel setting has changed, but ${this.model.id} is still in use.`,
+      {
+        hint: "Run `waymark stop`, then `waymark improve`.",
+      },
+    );
+  }
+
+  /** For a query, which someone is waiting for. */
   embed(text: string): Promise<Float32Array> {
-    return this.#queries.call("embed", text);
+    return this.#urgently(this.#queries.call("embed", text));
+  }
+
+  /**
+   * For stored text; it gives way to queries. A backlog gets a thread of its own, so that no query waits
+   * behind a passage. A few passages are not worth loading the model again.
+   */
+  async embedInBackground(text: string, { backlog }: { backlog: boolean }): Promise<Float32Array> {
+    const latest = performance.now() + maxYieldMs;
+    const waitMs = () => Math.min(latest, this.#lastQueryAt + quietMs) - performance.now();
+    for (let ms = waitMs(); ms > 0; ms = waitMs()) await sleep(ms);
+    const runner = backlog && !this.#backlog.obstacle() ? this.#backlog : this.#queries;
+    return runner.call("embed", text);
+  }
+
+  /** Whether the reranker is wanted, be it there or not. */
+  get reranks(): boolean {
+    return this.#settings().rerank && !this.model.multilingual;
   }
 
   /** Why the reranker cannot run although it is switched on, if that is so. */
   rerankObstacle(): WaymarkError | undefined {
-    return this.settings().rerank ? this.#pairs.obstacle() : undefined;
+    return this.reranks ? this.#pairs.obstacle() : undefined;
   }
 
   loadReranker(): Promise<RuntimeName> {
@@ -60,29 +108,38 @@ export class Embeddings {
     passages: readonly string[],
     { deadlineMs }: { deadlineMs: number },
   ): Promise<number[] | undefined> {
-    if (!this.settings().rerank) return undefined;
+    if (!this.reranks) return undefined;
     const scores = this.#pairs.call("score", query, passages, Date.now() + deadlineMs);
-    return within(deadlineMs, scores).catch(() => undefined);
+    return within(deadlineMs, this.#urgently(scores)).catch(() => undefined);
   }
 
   /** Downloads whatever is missing or damaged of the embedding model. */
   async fetch(): Promise<void> {
     if (this.obstacle()) await this.#download(this.#queries);
+    this.#backlog.forgetFailure();
   }
 
   /** The same for the reranker, if it is switched on. It checks the files without loading them. */
   async fetchReranker(): Promise<void> {
-    if (this.settings().rerank) await this.#download(this.#pairs);
+    if (this.reranks) await this.#download(this.#pairs);
   }
 
   async close(): Promise<void> {
     this.#closing.abort();
-    await Promise.all([this.#queries.close(), this.#pairs.close()]);
+    await Promise.all([this.#queries.close(), this.#backlog.close(), this.#pairs.close()]);
+  }
+
+  #urgently<T>(query: Promise<T>): Promise<T> {
+    const note = () => {
+      this.#lastQueryAt = performance.now();
+    };
+    note();
+    return query.finally(note);
   }
 
   /** Callers share one download. */
   #download(runner: ModelRunner): Promise<void> {
-    const { modelsDir, modelHub } = this.settings();
+    const { modelsDir, modelHub } = this.#settings();
     const download =
       this.#downloads.get(runner) ??
       downloadModel(runner.model, {

@@ -47,6 +47,8 @@ function checkStore({ host, dataset }: Context, { agents, memories }: Counts): C
 
 async function checkModel({ embeddings, jobs }: Context, { unembedded }: Counts): Promise<Check> {
   const name = "embedding model";
+  const outdated = embeddings.outdated();
+  if (outdated) return { name, status: "warning", message: outdated.message, hint: outdated.hint };
   try {
     const runtime = await embeddings.load();
     await embeddings.embed("A first sentence proves that the model runs.");
@@ -63,9 +65,10 @@ async function checkModel({ embeddings, jobs }: Context, { unembedded }: Counts)
   }
 }
 
-async function checkReranker({ embeddings, settings }: Context): Promise<Check> {
+async function checkReranker({ embeddings }: Context): Promise<Check> {
   const name = "reranker";
-  if (!settings().rerank) return { name, status: "ok", message: "Off, by the rerank setting." };
+  if (!embeddings.reranks)
+    return { name, status: "ok", message: "Off, by the rerank or embeddingModel setting." };
   try {
     await embeddings.loadReranker();
     return { name, status: "ok", message: `${embeddings.reranker.id} is ready.` };

@@ -51,7 +51,9 @@ export async function degradations(
 ): Promise<string[]> {
   const { embeddings, indexer, jobs } = context;
   const obstacle = embeddings.obstacle();
+  const outdated = embeddings.outdated();
   return [
+    ...(outdated ? [`${outdated.message} ${outdated.hint}`] : []),
     ...(obstacle ? [keywordsOnly(obstacle)] : unembedded > 0 ? [stillEmbedding] : []),
     ...(rerankObstacle ? [`Hits are not reranked. ${rerankObstacle.message} ${rerankObstacle.hint}`] : []),
     ...stillIndexing(indexer),

@@ -7,6 +7,7 @@ import { statePaths } from "../core/paths.ts";
 import type { Settings } from "../core/setting-definitions.ts";
 import { loadSettings } from "../core/settings.ts";
 import { closedError, Thread } from "../core/worker.ts";
+import { adoptEmbeddingModel } from "../ingest/embed-pending.ts";
 import { Indexer } from "../ingest/indexer.ts";
 import { Intake } from "../ingest/intake.ts";
 import { queueRescans } from "../ingest/rescan.ts";
@@ -49,11 +50,9 @@ export async function openRuntime({ host, log = silentLog, embeddings }: Runtime
   try {
     store = await openSqliteStore(paths.database);
     await queueRescans(store);
-    return assemble(
-      { host, settings, store, embeddings: embeddings?.(settings) ?? new Embeddings(settings) },
-      log,
-      () => lock.release(),
-    );
+    const models = embeddings?.(settings) ?? new Embeddings(settings);
+    await adoptEmbeddingModel(store, models);
+    return assemble({ host, settings, store, embeddings: models }, log, () => lock.release());
   } catch (error) {
     await store?.close();
     lock.release();

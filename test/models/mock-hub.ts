@@ -11,15 +11,17 @@ export const contents = {
   [weightsPath]: Buffer.from(Array.from({ length: 300_000 }, (_, i) => i % 251)),
 };
 
+export const pinned = (path, content) => ({
+  path,
+  bytes: content.length,
+  sha256: createHash("sha256").update(content).digest("hex"),
+});
+
 export const tinyModel = {
   ...defaultEmbeddingModel,
   id: "tiny",
   repository: "example/tiny",
-  files: Object.entries(contents).map(([path, content]) => ({
-    path,
-    bytes: content.length,
-    sha256: createHash("sha256").update(content).digest("hex"),
-  })),
+  files: Object.entries(contents).map(([path, content]) => pinned(path, content)),
 };
 
 /** Answers as a hub does, with the rest of the file when a range is asked for. */
@@ -36,11 +38,15 @@ export function sendStart({ response, content }) {
 }
 
 /** A hub on loopback. The nth request for the weights goes to the nth of `replies`; the last one repeats. */
-export async function mockHub(...replies) {
+export function mockHub(...replies) {
+  return hubOf(contents, replies);
+}
+
+export async function hubOf(contents, replies = []) {
   const requests = [];
   let weightRequests = 0;
   const server = createServer((request, response) => {
-    const path = request.url.replace(`/${tinyModel.repository}/resolve/main/`, "");
+    const path = request.url.replace(/^\/example\/[^/]+\/resolve\/main\//, "");
     const from = Number(request.headers.range?.match(/\d+/)[0] ?? 0);
     requests.push({ path, from });
     const reply = path === weightsPath && replies[Math.min(weightRequests++, replies.length - 1)];

@@ -13,7 +13,12 @@ const unrelated = "Her vehicle is a blue Toyota sedan.";
 const patient = { deadlineMs: 60_000 };
 
 function open(settings = {}) {
-  const embeddings = new Embeddings(() => ({ modelsDir, rerank: true, ...settings }));
+  const embeddings = new Embeddings(() => ({
+    modelsDir,
+    embeddingModel: "all-MiniLM-L6-v2",
+    rerank: true,
+    ...settings,
+  }));
   onTestFinished(() => embeddings.close());
   return embeddings;
 }
@@ -53,7 +58,7 @@ describe("the reranker", () => {
   it("gives nothing when it is off or absent, and complains only of the second", async () => {
     const off = open({ rerank: false, modelsDir: `${modelsDir}/none` });
     const absent = open({ modelsDir: `${modelsDir}/none` });
-    for (const each of [off, absent, open({ rerank: false })])
+    for (const each of [off, absent, open({ rerank: false }), open({ embeddingModel: "multilingual" })])
       expect(await each.rerank(question, [answer], patient)).toBeUndefined();
     expect(off.rerankObstacle()).toBeUndefined();
     expect(absent.rerankObstacle()).toMatchObject({ hint: expect.stringContaining("91 MB") });

@@ -8,9 +8,10 @@ import { type EdgeRow, selectEdges, toEdge } from "./edges.ts";
 import { type EventRow, selectEvents, takePage, toEvent } from "./events.ts";
 import { isCurrent, type MemoryRow, selectMemories, toMemory } from "./memories.ts";
 import { type SessionRow, selectSessions, toSession } from "./sessions.ts";
-import { waitingForVector } from "./vectors.ts";
+import { vectorCounts } from "./vectors.ts";
 
-export function counts({ sql, dataset }: Scope): Counts {
+export function counts(scope: Scope): Counts {
+  const { sql, dataset } = scope;
   const count = (from: string, ...more: unknown[]): number =>
     sql.value<number>(`SELECT count(*) FROM ${from}`, dataset, ...more) ?? 0;
   const skipped = "skipped_sessions WHERE dataset = ? AND audience = ?";
@@ -23,8 +24,7 @@ export function counts({ sql, dataset }: Scope): Counts {
       dataset,
     ),
     skipped: { gateway: count(skipped, "gateway"), cron: count(skipped, "cron") },
-    embedded: count("vectors WHERE dataset = ?"),
-    unembedded: count(`passages p WHERE ${waitingForVector}`),
+    ...vectorCounts(scope),
   };
 }
 

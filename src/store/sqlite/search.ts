@@ -7,7 +7,7 @@ import { shelfOf } from "./passages.ts";
 import type { Size } from "./postings.ts";
 import { isLoadingSigns } from "./signs.ts";
 import { nominateByVector, type QueryVector } from "./vector-arm.ts";
-import { vectorOfMemory, waitingForVector } from "./vectors.ts";
+import { awaitsVectors, vectorOfMemory } from "./vectors.ts";
 
 /** Beside history, memories get this share of an arm's places on top. */
 const memoryShare = 0.3;
@@ -54,9 +54,7 @@ export function search(scope: Scope, query: SearchQuery): SearchResult {
       meanTerms: size.terms / size.passages || 1,
       frequency: keywords.frequency,
     },
-    awaitsVectors:
-      isLoadingSigns(sieves.map(({ shelf }) => shelf)) ||
-      Boolean(sql.value(`SELECT 1 FROM passages p WHERE ${waitingForVector} LIMIT 1`, dataset)),
+    awaitsVectors: isLoadingSigns(sieves.map(({ shelf }) => shelf)) || awaitsVectors(scope),
   };
 }
 

@@ -1,21 +1,59 @@
+import { sum } from "../../core/collections.ts";
 import { textKey } from "../../core/ids.ts";
 import { searchText, withHeadings } from "../../core/records.ts";
 import { fromBytes, signBits, toBytes } from "../quantise.ts";
-import type { Changes, Unembedded } from "../store.ts";
+import type { Changes, Counts, Unembedded } from "../store.ts";
 import type { Scope } from "./connection.ts";
 import { requestJob } from "./jobs.ts";
 import { shelfOf, shelfRows } from "./passages.ts";
 
 /** The dataset's passages that wait for a vector; worded so that SQLite uses the partial index. */
-export const waitingForVector = "p.row >> 32 = ? AND p.embed_order IS NOT NULL AND NOT p.embedded";
+const waitingForVector = "p.row >> 32 = ? AND p.embed_order IS NOT NULL AND NOT p.embedded";
+
+const adoptedModel = "(SELECT value FROM meta WHERE name = 'stage:vectors')";
+
+/**
+ * A shelf's vectors from models other than the one in use. Each stays until it is replaced, so changing
+ * back costs only what was replaced meanwhile. Two ranges of the index: `<>` would read all of it.
+ */
+const outdated = ["<", ">"]
+  .map((side) => `SELECT passage FROM vectors WHERE shelf = @shelf AND model ${side} ${adoptedModel}`)
+  .join(" UNION ALL ");
+
+/** Memories first. */
+const shelves = (dataset: number) => [true, false].map((isMemory) => ({ shelf: shelfOf(dataset, isMemory) }));
+
+export function awaitsVectors({ sql, dataset }: Scope): boolean {
+  return Boolean(
+    sql.value(`SELECT 1 FROM passages p WHERE ${waitingForVector} LIMIT 1`, dataset) ||
+      shelves(dataset).some((shelf) => sql.get(`${outdated} LIMIT 1`, shelf)),
+  );
+}
+
+export function vectorCounts({ sql, dataset }: Scope): Pick<Counts, "embedded" | "unembedded"> {
+  const count = (from: string, value: unknown) =>
+    sql.value<number>(`SELECT count(*) FROM ${from}`, value) ?? 0;
+  const toReplace = sum(shelves(dataset), (shelf) => count(`(${outdated})`, shelf));
+  return {
+    embedded: count("vectors WHERE dataset = ?", dataset) - toReplace,
+    unembedded: count(`passages p WHERE ${waitingForVector}`, dataset) + toReplace,
+  };
+}
 
 export function unembedded({ sql, dataset }: Scope, query: { model: string; limit: number }): Unembedded[] {
-  const rows = sql.all<{ passage: number; start: number; end: number; body: string }>(
-    `SELECT p.row AS passage, p.span_start AS start, p.span_end AS "end", t.body
-     FROM passages p CROSS JOIN texts t ON t.row = p.text
-     WHERE ${waitingForVector} ORDER BY p.embed_order, p.at DESC LIMIT ?`,
-    ...[dataset, query.limit],
-  );
+  const select = (where: string, ...values: unknown[]) =>
+    sql.all<{ passage: number; start: number; end: number; body: string }>(
+      `SELECT p.row AS passage, p.span_start AS start, p.span_end AS "end", t.body
+       FROM passages p CROSS JOIN texts t ON t.row = p.text WHERE ${where}`,
+      ...values,
+    );
+  const isMemory = (passage: number) => Math.floor(passage / shelfRows) === shelfOf(dataset, true);
+  const rows = [
+    ...select(`${waitingForVector} ORDER BY p.embed_order, p.at DESC LIMIT ?`, dataset, query.limit),
+    ...shelves(dataset).flatMap((shelf) => select(`p.row IN (${outdated} LIMIT ?)`, shelf, query.limit)),
+  ]
+    .sort((a, b) => Number(isMemory(b.passage)) - Number(isMemory(a.passage)))
+    .slice(0, query.limit);
   return rows.map(({ passage, start, end, body }) => {
     const record = JSON.parse(body);
     const text = withHeadings(record, searchText(record).slice(start, end));
@@ -28,7 +66,7 @@ export function unembedded({ sql, dataset }: Scope, query: { model: string; limi
       passage,
       text,
       textKey: key,
-      isMemory: Math.floor(passage / shelfRows) === shelfOf(dataset, true),
+      isMemory: isMemory(passage),
       known: known && fromBytes(known),
     };
   });
@@ -45,12 +83,14 @@ export function saveVectors(
     );
     // The passage may have been forgotten while its vector was being made.
     if (!owner) continue;
+    const replaces = owner.memory !== null && sql.get("SELECT 1 FROM vectors WHERE passage = ?", passage);
     sql.run(
       `INSERT OR REPLACE INTO vectors (dataset, shelf, passage, model, text_key, signs, bytes)
        VALUES (?, ?, ?, ?, ?, ?, ?)`,
       ...[dataset, Math.floor(passage / shelfRows), passage, model, key, signBits(vector), toBytes(vector)],
     );
-    if (owner.memory === null) continue;
+    // A change of model does not reopen what was settled between memories.
+    if (owner.memory === null || replaces) continue;
     // With a vector it has neighbours that its words alone did not find.
     sql.run("UPDATE memories SET linked = 0 WHERE row = ?", owner.memory);
     requestJob(sql, "link", name);
