@@ -15,13 +15,14 @@ export function readDataset(path: string): string {
   return (path.endsWith(".gz") ? gunzipSync(bytes) : bytes).toString();
 }
 
-/** Runs a measurement on an empty machine with the real model. `home` is its scratch `HOME`. */
+/** Runs a measurement on an empty machine with the real model. `home` is its scratch `HOME`. The `blank` texts get an empty vector. */
 export async function withWaymark<T>(
   measure: (call: Caller["call"], home: string) => Promise<T>,
+  blank: ReadonlySet<string> = new Set(),
 ): Promise<T> {
   const home = mkdtempSync(join(tmpdir(), "waymark-bench-"));
   const host = { home, env: { HOME: home, WAYMARK_MODELS: modelsDir }, platform: process.platform };
-  const runtime = await openRuntime({ host, embeddings: (settings) => new KeptEmbeddings(settings) });
+  const runtime = await openRuntime({ host, embeddings: (settings) => new KeptEmbeddings(settings, blank) });
   try {
     const { degraded } = await runtime.call("improve", {});
     if (degraded.length > 0) throw new Error(degraded.join(" "));

@@ -3,6 +3,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import { packageRoot } from "#waymark/core/package.js";
+import type { Settings } from "#waymark/core/setting-definitions.js";
 import { Embeddings } from "#waymark/models/embeddings.js";
 
 const folder = join(packageRoot, ".cache", "bench");
@@ -15,7 +16,15 @@ export class KeptEmbeddings extends Embeddings {
   readonly #get = this.#db.prepare<[string], Buffer>("SELECT vector FROM vectors WHERE key = ?").pluck();
   readonly #put = this.#db.prepare("INSERT OR IGNORE INTO vectors VALUES (?, ?)");
 
+  readonly #blank: ReadonlySet<string>;
+
+  constructor(settings: () => Settings, blank: ReadonlySet<string> = new Set()) {
+    super(settings);
+    this.#blank = blank;
+  }
+
   override async embed(text: string): Promise<Float32Array> {
+    if (this.#blank.has(text)) return new Float32Array(this.model.dimensions);
     const key = hash("sha256", `${this.model.id}\0${text}`, "base64url");
     const kept = this.#get.get(key);
     if (kept) return floats(kept);

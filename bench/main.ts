@@ -1,4 +1,4 @@
-// npm run bench -- [suite ...] [--quick] [--verbose] [--history DIR] [--deja PATH] [--extrapolate]
+// npm run bench -- [suite ...] [--quick] [--verbose] [--history DIR] [--deja PATH] [--extrapolate] [--openings-only]
 import { readdirSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { packageRoot } from "#waymark/core/package.js";
@@ -12,6 +12,7 @@ const { values, positionals } = parseArgs({
     history: { type: "string" },
     deja: { type: "string" },
     extrapolate: { type: "boolean" },
+    "openings-only": { type: "boolean" },
   },
 });
 const suites = readdirSync(`${packageRoot}/bench/suites`).map((file) => file.replace(/\.ts$/, ""));
@@ -23,7 +24,7 @@ if (unknown.length > 0) {
 
 for (const name of positionals.length > 0 ? positionals : suites) {
   const { run } = (await import(`./suites/${name}.js`)) as { run: Suite };
-  const figures = await run(values);
+  const figures = await run({ ...values, openingsOnly: values["openings-only"] });
   const width = Math.max(...figures.map((figure) => figure.name.length));
   console.log(`\n${name}`);
   for (const { name, value, target } of figures) {

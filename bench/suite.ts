@@ -15,6 +15,8 @@ export interface SuiteOptions {
   deja?: string;
   /** Time a minute of embedding, and give the remaining passages synthetic vectors. */
   extrapolate?: boolean;
+  /** Give a reply's passages after the first an empty vector, which matches nothing. */
+  openingsOnly?: boolean;
 }
 
 /** What a file in `suites/` exports as `run`. It measures through the public operations, with default settings. */

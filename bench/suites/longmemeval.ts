@@ -1,4 +1,6 @@
 // LongMemEval-S's development half. Each question is asked of its own haystack, in a dataset of its own.
+import { cleanProse } from "#waymark/core/clean.js";
+import { passagesOf } from "#waymark/core/passages.js";
 import { readDataset, withWaymark } from "../harness.ts";
 import { hitRates } from "../session-recall.ts";
 import type { Suite } from "../suite.ts";
@@ -14,8 +16,9 @@ interface Question {
 
 type Session = { session_id: string; turns: { role: "user" | "assistant"; content: string }[] };
 
-export const run: Suite = ({ quick, verbose }) =>
-  withWaymark(async (call) => {
+export const run: Suite = ({ quick, verbose, openingsOnly }) => {
+  const blank = new Set<string>();
+  return withWaymark(async (call) => {
     const questions = (JSON.parse(readDataset("longmemeval-s/dev.json")) as Question[])
       .filter(({ question_id }) => !question_id.endsWith("_abs"))
       .slice(0, quick ? 3 : undefined);
@@ -23,6 +26,8 @@ export const run: Suite = ({ quick, verbose }) =>
     const sessions = new Map(
       lines.map((line): Session => JSON.parse(line)).map((each) => [each.session_id, each.turns]),
     );
+
+    if (openingsOnly) for (const text of laterPassages([...sessions.values()].flat())) blank.add(text);
 
     const ranks: number[] = [];
     for (const [number, question] of questions.entries()) {
@@ -49,7 +54,20 @@ export const run: Suite = ({ quick, verbose }) =>
       if (verbose && rank !== 0) console.log(rank, question.question, "→", hits[0]?.text.slice(0, 200));
     }
     return [{ name: "questions", value: ranks.length }, ...hitRates("", ranks, ["92", "98.6"])];
+  }, blank);
+};
+
+/** The passages of replies after their first, which are two thirds of the embedding. */
+function laterPassages(turns: Session["turns"]): string[] {
+  return turns.flatMap(({ role, content }) => {
+    const text = role === "assistant" ? cleanProse(content) : undefined;
+    return text
+      ? passagesOf(role, { text })
+          .slice(1)
+          .map(({ start, end }) => text.slice(start, end))
+      : [];
   });
+}
 
 /** From "2023/05/20 (Sat) 02:21". */
 function timeOf(written: string): string {

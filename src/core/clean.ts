@@ -144,5 +144,7 @@ export function cleanDocumentText(text: string): string {
     .replace(/^\ufeff/, "")
     .toWellFormed()
     .split("\f");
-  return redact(pages.map((page) => page.replace(controls, "").replace(/\r\n?/g, "\n")).join("\f"));
+  return redact(pages.map((page) => page.replace(controls, "").replace(/\r\n?/g, "\n")).join("\f"), {
+    keepLines: true,
+  });
 }

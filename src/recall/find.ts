@@ -10,6 +10,7 @@ import { putCurrentFirst } from "./current.ts";
 import { spread } from "./graph/spread.ts";
 import { type Query, withoutPhrase } from "./query.ts";
 import { bestFirst, isRelevant, type Ranked, scoring } from "./rank.ts";
+import { reranked } from "./rerank.ts";
 import type { Searcher } from "./searcher.ts";
 import { respelled } from "./spelling.ts";
 import { timeWindowOf } from "./time-window.ts";
@@ -97,12 +98,15 @@ export async function find(
   const relevant = (hits: Ranked[]): Ranked[] => hits.filter((hit) => isRelevant(hit, query, thresholds));
 
   let ranked = relevant(scored.filter(({ candidate }) => !isHidden(candidate)));
+  const hasSubject = query.words.some((word) => !word.filler);
   // A question that names only a time is answered by whatever was said then.
-  if ((inWindow || mode === "temporal") && !query.words.some((word) => !word.filler)) {
+  if ((inWindow || mode === "temporal") && !hasSubject) {
     const { ranked: recent } = await searcher.more({ recentLimit: wanted * 2, filter: inWindow ?? filter });
     ranked = recent.map((hit) => ({ ...hit, score: 1 - (now - (hit.candidate.at ?? 0)) / now }));
   }
   ranked = bestFirst(ranked);
+  if (options.thorough && mode !== "keyword" && hasSubject)
+    ranked = await reranked(embeddings, query, ranked);
   if (mode === "auto" || mode === "graph") ranked = await spread(searcher, ranked, { mode, wanted });
 
   // History is ranked by what is current even when the memories that say so are not to be shown.

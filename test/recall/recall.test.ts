@@ -54,7 +54,7 @@ describe("keyword recall", () => {
   });
 
   it("says who, when and why, and what is missing", async () => {
-    expect(await memory.recall({ query: "Redis invoices" })).toMatchObject({
+    expect(await memory.recall({ query: "Redis invoices", kind: "history" })).toMatchObject({
       hits: [
         { kind: "history", agent: "codex", at: "2026-03-01T09:00:00.000Z", why: "keywords: Redis, invoices" },
       ],
