@@ -16,10 +16,13 @@ export interface Candidate {
   cancel(): void;
 }
 
+/** By default each of the daemon's threads gets 32 MB for young objects, and from glibc a heap that no other reuses. */
+const lean = { flags: ["--max-semi-space-size=4"], env: { MALLOC_ARENA_MAX: "2" } };
+
 /** It starts in the caller's folder, which it leaves once it has resolved the relative paths in its environment. */
 export function spawnDaemon(host: Host): Candidate {
-  const child = spawn(process.execPath, [distFile("daemon/main.js")], {
-    env: { ...host.env, [host.platform === "win32" ? "USERPROFILE" : "HOME"]: host.home },
+  const child = spawn(process.execPath, [...lean.flags, distFile("daemon/main.js")], {
+    env: { ...lean.env, ...host.env, [host.platform === "win32" ? "USERPROFILE" : "HOME"]: host.home },
     stdio: ["ignore", "ignore", "ignore", "ipc"],
     detached: true,
     windowsHide: true,

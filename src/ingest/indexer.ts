@@ -5,7 +5,7 @@ import type { ClaimedSources, Dataset, Store } from "../store/store.ts";
 import { takeLeftClaims } from "./claims.ts";
 import type { Intake } from "./intake.ts";
 import type { Added } from "./reconcile-transcripts.ts";
-import type { ScanApi, ScanPlan } from "./scan-thread.ts";
+import type { ScanApi, ScanGroup, ScanPlan } from "./scan-thread.ts";
 
 /** After a run over more files than this, the thread is ended to give its memory back. */
 const largeRunFiles = 50;
@@ -67,19 +67,32 @@ export class Indexer {
     const progress = { done: 0, total: plan.changed };
     this.progress = progress;
     try {
-      for (let group = await this.#thread.call("next"); group; ) {
-        // The next group is read while this one is written.
-        const writing = this.#intake.transcripts(dataset, group, only !== undefined);
-        const [added, next] = await Promise.all([writing, this.#thread.call("next")]);
-        this.#count(dataset.name, added);
+      for await (const group of this.#groups()) {
+        this.#count(dataset.name, await this.#intake.transcripts(dataset, group, only !== undefined));
         progress.done += group.finished;
-        group = next;
       }
     } finally {
       this.progress = undefined;
       if (plan.changed > largeRunFiles) await this.#thread.rest();
     }
     return plan;
+  }
+
+  /** Reading is the slower half, so it is kept two groups ahead and never waits for a write. */
+  async *#groups(): AsyncIterable<ScanGroup> {
+    const ahead: Promise<ScanGroup | undefined>[] = [];
+    const ask = (): void => {
+      const next = this.#thread.call("next");
+      // A run that fails leaves the last ones unread.
+      next.catch(() => {});
+      ahead.push(next);
+    };
+    ask();
+    ask();
+    for (let group = await ahead.shift(); group; group = await ahead.shift()) {
+      ask();
+      yield group;
+    }
   }
 
   #count(dataset: string, { sessions, events }: Added): void {

@@ -46,16 +46,15 @@ export function jsonlReader<Memo>(format: LineFormat<Memo>): TranscriptReader {
   return {
     ...locator(format, (_, stats) => fileStamp(stats)),
     async *read(source, from, signal) {
-      const file = await LineFile.open(source.path);
+      const file = LineFile.open(source.path);
       try {
         const saved = from as LineCursor<Memo> | undefined;
-        const intact =
-          typeof saved?.offset === "number" && saved.hash === (await file.fingerprint(saved.offset));
+        const intact = typeof saved?.offset === "number" && saved.hash === file.fingerprint(saved.offset);
         const fresh = { offset: 0, hash: "", lines: 0, context: [], understood: false, sessions: [] };
         const cursor = intact ? structuredClone(saved) : { ...fresh, memo: format.newMemo() };
         yield* tail(format, source, file, cursor, signal);
       } finally {
-        await file.close();
+        file.close();
       }
     },
   };
@@ -102,10 +101,10 @@ async function* tail<Memo>(
     if (line.closed || !["blank", "torn", "huge"].includes(verdict)) cursor.offset = line.end;
   };
 
-  const take = async (): Promise<ReadBatch> => {
+  const take = (): ReadBatch => {
     const sessions = [...logs.values()].flatMap((log) => log.take());
     cursor.sessions = [...logs].flatMap(([id, { openCalls }]) => (openCalls ? [[id, openCalls]] : []));
-    cursor.hash = await file.fingerprint(cursor.offset);
+    cursor.hash = file.fingerprint(cursor.offset);
     return { sessions, cursor: structuredClone(cursor), problems: skipped.take() };
   };
 
@@ -119,9 +118,9 @@ async function* tail<Memo>(
   for await (const lines of file.lines(cursor.offset)) {
     signal.throwIfAborted();
     for (const line of lines) consume(line);
-    if ([...logs.values()].reduce((sum, log) => sum + log.chars, 0) >= batchChars) yield await take();
+    if ([...logs.values()].reduce((sum, log) => sum + log.chars, 0) >= batchChars) yield take();
   }
-  const last = await take();
+  const last = take();
   if (unrecognised && !cursor.understood) last.problems.push(notUnderstood(source.path, format.label));
   yield last;
 }

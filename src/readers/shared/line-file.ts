@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { constants, type FileHandle, open } from "node:fs/promises";
+import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
 import { detectEncoding, type TextEncoding } from "../../core/files.ts";
 import { maxRecordBytes } from "./problems.ts";
 
@@ -24,33 +24,36 @@ export interface Line {
   closed: boolean;
 }
 
-/** A text file, plain or zstd-compressed, as lines at byte offsets. It ends where the file ended when it was opened. */
+/**
+ * A text file, plain or zstd-compressed, as lines at byte offsets. It ends where the file ended when it was opened.
+ * Its reads block: it is used in a thread of its own, which would only stand idle while another did them.
+ */
 export class LineFile {
-  readonly #handle: FileHandle;
+  readonly #descriptor: number;
   readonly #packed: boolean;
   #size = 0;
   #encoding: TextEncoding = "utf-8";
 
-  private constructor(handle: FileHandle, packed: boolean) {
-    this.#handle = handle;
+  private constructor(descriptor: number, packed: boolean) {
+    this.#descriptor = descriptor;
     this.#packed = packed;
   }
 
-  static async open(path: string): Promise<LineFile> {
-    const handle = await open(path, constants.O_RDONLY | (constants.O_NONBLOCK ?? 0));
-    const file = new LineFile(handle, /\.zst$/i.test(path));
+  static open(path: string): LineFile {
+    const descriptor = openSync(path, constants.O_RDONLY | (constants.O_NONBLOCK ?? 0));
+    const file = new LineFile(descriptor, /\.zst$/i.test(path));
     try {
-      file.#size = (await handle.stat()).size;
-      if (!file.#packed) file.#encoding = detectEncoding(await file.#read(0, 2));
+      file.#size = fstatSync(descriptor).size;
+      if (!file.#packed) file.#encoding = detectEncoding(file.#read(0, 2));
       return file;
     } catch (error) {
-      await handle.close();
+      closeSync(descriptor);
       throw error;
     }
   }
 
-  close(): Promise<void> {
-    return this.#handle.close();
+  close(): void {
+    closeSync(this.#descriptor);
   }
 
   decode(bytes: Buffer): string {
@@ -58,12 +61,12 @@ export class LineFile {
   }
 
   /** Changes when what lies before `offset` is rewritten or cut short. */
-  async fingerprint(offset: number): Promise<string> {
+  fingerprint(offset: number): string {
     const end = this.#packed ? this.#size : offset;
     const edge = wholeHashBytes / 8;
     const samples = Array.from({ length: 15 }, (_, n) => [Math.floor((end * (n + 1)) / 16), 4096] as const);
     const ranges = end <= wholeHashBytes ? [[0, end]] : [[0, edge], ...samples, [end - edge, edge]];
-    const parts = await Promise.all(ranges.map(([start, length]) => this.#read(start, length)));
+    const parts = ranges.map(([start = 0, length = 0]) => this.#read(start, length));
     return parts.reduce((hash, part) => hash.update(part), createHash("sha1")).digest("base64url");
   }
 
@@ -98,9 +101,9 @@ export class LineFile {
     if (position > start) yield [cut(Buffer.alloc(0), position, false)];
   }
 
-  async *#chunks(from: number, length: number): AsyncIterable<Buffer> {
+  *#chunks(from: number, length: number): Iterable<Buffer> {
     for (let position = from; position < this.#size; position += length) {
-      const chunk = await this.#read(position, length);
+      const chunk = this.#read(position, length);
       yield chunk;
       if (chunk.length < length) return;
     }
@@ -115,7 +118,7 @@ export class LineFile {
       position += data.length;
       if (wanted.length > 0) ready.push(Buffer.from(wanted));
     });
-    for await (const chunk of this.#chunks(0, chunkBytes)) {
+    for (const chunk of this.#chunks(0, chunkBytes)) {
       for (let at = 0; at < chunk.length; at += packedChunkBytes) {
         decoder.push(chunk.subarray(at, at + packedChunkBytes));
         yield* ready.splice(0);
@@ -125,9 +128,8 @@ export class LineFile {
     yield* ready;
   }
 
-  async #read(position: number, length: number): Promise<Buffer> {
+  #read(position: number, length: number): Buffer {
     const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(length, this.#size - position)));
-    const { bytesRead } = await this.#handle.read(buffer, 0, buffer.length, position);
-    return buffer.subarray(0, bytesRead);
+    return buffer.subarray(0, readSync(this.#descriptor, buffer, 0, buffer.length, position));
   }
 }
