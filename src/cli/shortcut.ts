@@ -32,7 +32,8 @@ export async function runShortcut(host: Host, [name = "", ...args]: string[]): P
     return false;
   }
   try {
-    const reply = await connect(host).call(operation, { [argument]: text, cwd } as Input<typeof operation>);
+    const input: Record<string, unknown> = { [argument]: text, cwd };
+    const reply = await connect(host).call(operation, input as Input<typeof operation>);
     await printReply({ host, json }, operation, reply);
   } catch (error) {
     process.exitCode = 1;

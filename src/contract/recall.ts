@@ -66,6 +66,40 @@ export const recall = defineOperation({
   output: z.object({ hits: z.array(hit), degraded }),
 });
 
+const explanation = z.object({
+  moment: z
+    .enum(["small talk", "recap", "failure", "first prompt", "follow-up", "same topic", "new topic"])
+    .describe("What kind of prompt it was taken for."),
+  subject: z.array(z.string()).describe("The words searched for, borrowed ones included."),
+  reason: z.string().describe("Why the gate opened or stayed shut."),
+  candidates: z.array(
+    z.object({
+      id: z.string(),
+      kind: z.string(),
+      text: z.string(),
+      score: z.number().describe("Its score in the ranking."),
+      chance: z.number().describe("The gate's estimate, from 0 to 1, that it is worth telling."),
+      features: z.record(z.string(), z.number()).describe("The evidence behind that estimate."),
+      verdict: z.string().describe("Whether it was told, or why not."),
+    }),
+  ),
+});
+
+export type Explanation = z.output<typeof explanation>;
+
+let lastValidZone: string | undefined;
+
+function isTimeZone(timeZone: string): boolean {
+  try {
+    // A formatter is slow to make, and a caller gives the same zone with every prompt.
+    if (timeZone !== lastValidZone) new Intl.DateTimeFormat("en-US", { timeZone });
+    lastValidZone = timeZone;
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 export const context = defineOperation({
   summary: "Print what an agent would be told before a prompt.",
   description: "At most 1.5 KB, and empty when nothing is relevant.",
@@ -78,6 +112,14 @@ export const context = defineOperation({
     cwd,
     sessionId: name.optional().describe("The asking session, which is not told what it already knows."),
     now,
+    timeZone: name
+      .refine(isTimeZone, "must be an IANA time zone, such as Europe/Lisbon")
+      .optional()
+      .describe("The user's time zone, for days and dates (default: the daemon's)."),
+    explain: z
+      .boolean()
+      .default(false)
+      .describe("Add the candidates and the gate's reasons. Nothing then counts as told."),
   }),
-  output: z.object({ text: z.string(), degraded }),
+  output: z.object({ text: z.string(), degraded, explanation: explanation.optional() }),
 });

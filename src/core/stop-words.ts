@@ -18,4 +18,10 @@ export const fillerWords =
   idea keep kind know last let like little look lot made make many maybe mean mention morning much need never new
   next nice nope nothing now ok okay one perfect please previous previously proceed project put question quick
   quickly really recall remember remind right said say see show something sorry sound still stuff sure take talk
-  tell thank thanks thing think thought time today told try use used using want way well work yeah yep yes yet`);
+  tell thank thanks thing think thought time today told try use used using want way well work yeah yep yes yet
+  appreciate awesome brilliant carry excellent goodnight greetings haha heya hiya hm hmm howdy interesting
+  lgtm lol mind nah nevermind oh oops pls sup thx wait welcome wow yo yup
+  hola buenos buenas días tardes noches gracias muchas qué tal cómo estás vale adiós olá oi bom boa dia obrigado
+  obrigada tudo bem bonjour bonsoir salut merci beaucoup ça va oui d'accord hallo guten morgen danke schön vielen dank
+  bitte wie geht geht's weiter ja nein tschüss ciao buongiorno buonasera grazie hoi bedankt hej tack cześć dziękuję
+  merhaba teşekkürler namaste привет здравствуйте спасибо как дела да нет хорошо مرحبا شكرا שלום תודה नमस्ते धन्यवाद`);

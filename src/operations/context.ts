@@ -2,54 +2,44 @@ import { within } from "../core/async.ts";
 import { stripInjected } from "../core/injected.ts";
 import { limits } from "../core/limits.ts";
 import { parseTime } from "../core/time.ts";
+import type { Asking, Search } from "../recall/context/asking.ts";
+import { choose, maxNotes } from "../recall/context/choose.ts";
+import { explain } from "../recall/context/explain.ts";
 import { find } from "../recall/find.ts";
-import { hasSubject, passesGate } from "../recall/gate.ts";
-import { distinct } from "../recall/hits.ts";
-import { toldKeys, unknownTo, withoutSources, withReplies } from "../recall/notes.ts";
-import { parseQuery } from "../recall/query.ts";
-import { type Note, renderNotes } from "../recall/render.ts";
+import { toldKeys, unknownTo } from "../recall/notes.ts";
+import { renderNotes, type ShownNote } from "../recall/render.ts";
 import type { Context, Handler } from "./services.ts";
 import { stillIndexing } from "./status.ts";
 
-const maxNotes = 4;
-/** A hit this far below the best is padding. */
-const minShareOfBest = 0.6;
 /** Covers loading the model after a cold start on most machines. */
 const vectorDeadlineMs = 900;
 const logDeadlineMs = 100;
 
-export const context: Handler<"context"> = async ({ prompt, cwd, sessionId, now }, services) => {
+export const context: Handler<"context"> = async (input, services) => {
   const { dataset, embeddings, indexer } = services;
-  const query = parseQuery(stripInjected(prompt));
-  if (!hasSubject(query)) return { text: "", degraded: [] };
+  const { cwd, sessionId, timeZone } = input;
+  const now = parseTime(input.now) ?? services.now();
+  const asking: Asking = { prompt: stripInjected(input.prompt), cwd, sessionId, now, timeZone };
+  const search: Search = (query, { mode, filter } = {}) =>
+    find(dataset, embeddings, query, {
+      ...{ mode, now, cwd, vectorDeadlineMs, wanted: maxNotes },
+      filter: { ...filter, unknownTo: sessionId },
+    });
 
-  const { ranked, degraded } = await find(dataset, embeddings, query, {
-    filter: { unknownTo: sessionId },
-    wanted: maxNotes,
-    now: parseTime(now) ?? services.now(),
-    cwd,
-    vectorDeadlineMs,
-  });
-  const passed = ranked.filter(
-    (hit) => !hit.standing?.replacedBy && passesGate(hit, embeddings.model.similarity),
-  );
-  const answered = await withReplies(dataset, withoutSources(distinct(passed).slice(0, maxNotes * 3)), query);
-  // Cut before leaving out what is known, or asking twice would bring up ever weaker hits.
-  const best = answered
-    .filter(({ score }) => score >= (answered[0]?.score ?? 0) * minShareOfBest)
-    .slice(0, maxNotes);
-
-  const notes = sessionId === undefined ? best : await unknownTo(dataset, sessionId, best);
-  const { text, shown } = renderNotes(notes, query, limits.contextBytes);
+  const choice = await choose(dataset, search, asking, embeddings.model.similarity);
+  const fresh = await unknownTo(dataset, sessionId, choice.notes, choice.query);
+  const { text, shown } = renderNotes(fresh, choice.query, limits.contextBytes, { timeZone });
+  const degraded = [...choice.degraded, ...(choice.moment === "small talk" ? [] : stillIndexing(indexer))];
+  if (input.explain) return { text, degraded, explanation: explain(choice, fresh, shown) };
   await logTold(services, sessionId, shown);
-  return { text, degraded: [...degraded, ...stillIndexing(indexer)] };
+  return { text, degraded };
 };
 
 /** A slow or full disk may cost a repeat, but never the turn's recall. */
 export async function logTold(
   { dataset, now }: Context,
   sessionId: string | undefined,
-  notes: readonly Note[],
+  notes: readonly ShownNote[],
 ): Promise<void> {
   if (sessionId === undefined || notes.length === 0) return;
   const told = { sessionId, textKeys: toldKeys(notes), at: now() };

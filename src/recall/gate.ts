@@ -1,11 +1,5 @@
-// Whether a hit is worth a turn's context. Ranking always has a best; the gate asks if the best is any good.
-import type { Query } from "./query.ts";
+// Whether a hit clearly matches a subject that someone named. What is told unasked has a stricter gate, in `context/`.
 import type { Ranked, Thresholds } from "./rank.ts";
-
-/** A greeting or a "go on" asks about nothing, however like a stored one it is. */
-export function hasSubject(query: Query): boolean {
-  return query.words.some((word) => !word.filler);
-}
 
 export function passesGate({ candidate, keywords, via }: Ranked, thresholds: Thresholds): boolean {
   if (via && passesGate(via, thresholds)) return true;

@@ -1,12 +1,20 @@
 // Chooses what to tell an agent.
 import { uniqueBy } from "../core/collections.ts";
 import { type EventId, eventKey, textKey } from "../core/ids.ts";
+import type { EventRecord } from "../core/records.ts";
+import { headAndTail } from "../core/text.ts";
+import { statesRetracted } from "../knowledge/retraction.ts";
 import type { Candidate } from "../store/search.ts";
 import type { Dataset } from "../store/store.ts";
-import { sentencesOf } from "./excerpt.ts";
+import { plain, sentencesOf, splitSentences } from "./excerpt.ts";
 import type { Query } from "./query.ts";
 import { keyOf, type Ranked } from "./rank.ts";
-import type { Note } from "./render.ts";
+import type { Note, ShownNote } from "./render.ts";
+
+/** Bounds the work of finding an excerpt. */
+const quotableChars = 8000;
+const asking =
+  /[?？]$|\b(please|(can|could|would) (you|we)|i need you)\b|^(?:(?:ok|now|also|and),? )*(add|bump|change|check|create|debug|explain|find|fix|give|implement|investigate|look|make|migrate|refactor|remove|rename|replace|review|search|show|tell|update|upgrade|write|why|how|what|which) /i;
 
 /** A memory stands for the turn that it came from, and that turn for it: whichever ranks first is kept. */
 export function withoutSources(hits: readonly Ranked[]): Ranked[] {
@@ -23,45 +31,72 @@ export function withoutSources(hits: readonly Ranked[]): Ranked[] {
   return kept;
 }
 
-/** Pairs each question that was asked before with its answer. One that got none and adds nothing would only echo. */
-export async function withReplies(dataset: Dataset, hits: readonly Ranked[], query: Query): Promise<Note[]> {
+/** Pairs each question or request that was made before with its reply. One that got none and adds nothing would only echo. */
+export async function withReplies(
+  dataset: Dataset,
+  hits: readonly Ranked[],
+  query: Query,
+): Promise<(Ranked & Note)[]> {
   const asked = new Set(
     hits.filter(({ candidate }) => isEcho(candidate, query)).map(({ candidate }) => candidate.id as EventId),
   );
-  const replies = asked.size > 0 ? await dataset.replies([...asked]) : undefined;
-  const notes = hits.flatMap((hit): (Note & { source: string })[] => {
+  const [replies, wordsOf] =
+    asked.size > 0 ? await Promise.all([dataset.replies([...asked]), quoter(dataset)]) : [];
+  const notes = hits.flatMap((hit): (Ranked & Note & { source: string })[] => {
     const { candidate, keywords } = hit;
     const reply = replies?.get(candidate.id as EventId);
-    if (reply?.text) return [{ ...hit, reply: reply.text, source: reply.id }];
+    const text = reply && wordsOf?.(reply);
+    if (reply && text) return [{ ...hit, sequel: { kind: "reply", text }, source: reply.id }];
     const addsNothing = asked.has(candidate.id as EventId) && keywords.length <= keywords.words.length + 1;
     return addsNothing ? [] : [{ ...hit, source: keyOf(candidate) }];
   });
   return uniqueBy(notes, ({ source }) => source);
 }
 
+/** For turns that were read, not searched for: gives a turn's words, or "" if it states a retracted fact. */
+export async function quoter(dataset: Dataset): Promise<(event: EventRecord) => string> {
+  const isHidden = statesRetracted(await dataset.retracted());
+  return ({ id, kind, at, text = "", command }) =>
+    isHidden({ id, kind, at, text: command ?? text, start: 0 })
+      ? ""
+      : headAndTail(command ?? text, quotableChars);
+}
+
 /** Leaves out what the session has said itself, or been told, since it last compacted. */
-export async function unknownTo(
+export async function unknownTo<T extends Note>(
   dataset: Dataset,
-  sessionId: string,
-  notes: readonly Note[],
-): Promise<Note[]> {
-  if (notes.length === 0) return [];
+  sessionId: string | undefined,
+  notes: readonly T[],
+  query: Query,
+): Promise<T[]> {
+  if (sessionId === undefined || notes.length === 0) return [...notes];
   const known = await dataset.awareness({
     sessionId,
     eventKeys: notes.map(({ candidate }) => wordsKey(candidate)),
   });
   const told = new Set(known.told);
-  return notes.filter(
-    ({ candidate, reply }) =>
-      !told.has(textKey(reply ?? candidate.text)) &&
+  return notes.filter(({ candidate, sequel }) => {
+    const text = sequel?.text ?? candidate.text;
+    // The same sentence can come as a memory, as its turn, and in a reply.
+    const sentences = sentencesOf(plain(text), query);
+    const matching = sentences.filter(({ terms }) => terms.length > 0);
+    return (
+      !told.has(textKey(text)) &&
+      (matching.length > 0 ? matching : sentences).some((sentence) => !told.has(textKey(sentence.text))) &&
       // Asking the same question does not mean knowing its answer.
-      (reply !== undefined || !known.eventKeys.includes(wordsKey(candidate))),
-  );
+      (sequel !== undefined || !known.eventKeys.includes(wordsKey(candidate)))
+    );
+  });
 }
 
 /** What to log so that these are not told again. */
-export function toldKeys(notes: readonly Note[]): string[] {
-  return notes.map(({ candidate, reply }) => textKey(reply ?? candidate.text));
+export function toldKeys(notes: readonly ShownNote[]): string[] {
+  return notes
+    .flatMap(({ candidate, sequel, quote }) => [
+      sequel?.text ?? candidate.text,
+      ...splitSentences(quote.replace(/^… | …$/g, "")),
+    ])
+    .map(textKey);
 }
 
 /** The key that a turn with these words has. */
@@ -75,5 +110,5 @@ function isEcho({ kind, text }: Candidate, query: Query): boolean {
   if (textKey(text) === textKey(query.text)) return true;
   const sentences = sentencesOf(text, query);
   const matching = sentences.filter(({ terms }) => terms.length > 0);
-  return (matching.length > 0 ? matching : sentences).every((sentence) => /[?？]$/.test(sentence.text));
+  return (matching.length > 0 ? matching : sentences).every((sentence) => asking.test(sentence.text));
 }

@@ -12,6 +12,7 @@ import type {
 } from "../core/records.ts";
 import type { Audience, EventKind, Outcome } from "../core/transcript.ts";
 import type { KnowledgeChanges, KnowledgeReads } from "./knowledge.ts";
+import type { MomentReads } from "./moments.ts";
 import type { SearchQuery, SearchResult } from "./search.ts";
 
 export interface Store {
@@ -33,7 +34,7 @@ export interface Dataset extends DatasetReads, DatasetWrites {
   readonly name: string;
 }
 
-export interface DatasetReads extends KnowledgeReads {
+export interface DatasetReads extends KnowledgeReads, MomentReads {
   search(query: SearchQuery): Promise<SearchResult>;
   /** Newest first. */
   sessions(query: SessionQuery): Promise<{ sessions: SessionRecord[]; total: number }>;

@@ -3,6 +3,7 @@ import { printable } from "../../core/text.ts";
 import { renderImproveWithRedo, renderStatusWithLlm } from "../llm-render.ts";
 import type { Paint } from "../terminal.ts";
 import { renderAsk } from "./ask.ts";
+import { renderContext } from "./context.ts";
 import { renderEntities, renderEntity } from "./entities.ts";
 import { renderIndex, renderRecord, renderSessions, renderShow } from "./history.ts";
 import {
@@ -33,7 +34,7 @@ const renderers: { [Name in OperationName]?: (reply: Output<Name>, paint: Paint)
   documents: renderDocuments,
   index: renderIndex,
   status: renderStatusWithLlm,
-  context: ({ text }) => printable(text),
+  context: renderContext,
   sessions: renderSessions,
   show: renderShow,
   forget: renderForget,

@@ -11,6 +11,7 @@ import { events, eventsById, outlines, replies } from "./events.ts";
 import { extraction, turns } from "./extraction.ts";
 import { dependents, forgotten } from "./forget.ts";
 import { listMemories, memories, memoriesByText, memoriesCiting, retracted, unlinked } from "./memories.ts";
+import { lastTurns, recaps, sequels } from "./moments.ts";
 import { openForReading } from "./open.ts";
 import { counts, page } from "./overview.ts";
 import { search } from "./search.ts";
@@ -32,6 +33,7 @@ const reads: Implementation<DatasetReads, Scope> = {
   eventsById,
   extraction,
   forgotten,
+  lastTurns,
   listMemories,
   memories,
   memoriesByText,
@@ -40,9 +42,11 @@ const reads: Implementation<DatasetReads, Scope> = {
   outlines,
   page,
   placeOf,
+  recaps,
   replies,
   retracted,
   search,
+  sequels,
   sessions,
   sources,
   termCounts,

@@ -1,0 +1,17 @@
+import type { FindOptions, Found } from "../find.ts";
+import type { Query } from "../query.ts";
+
+/** Who asks for context, where and when. */
+export interface Asking {
+  prompt: string;
+  cwd?: string;
+  sessionId?: string;
+  now: number;
+  timeZone?: string;
+}
+
+/** A search on the asker's behalf, which leaves out their session's own turns. */
+export type Search = (
+  query: Query,
+  options?: Partial<Pick<FindOptions, "mode" | "filter">>,
+) => Promise<Found>;

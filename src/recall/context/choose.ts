@@ -1,0 +1,111 @@
+// Decides what one prompt is told, and keeps the reasons.
+import { uniqueBy } from "../../core/collections.ts";
+import type { Dataset } from "../../store/store.ts";
+import { distinct } from "../hits.ts";
+import { withoutSources, withReplies } from "../notes.ts";
+import { parseQuery, type Query } from "../query.ts";
+import type { Ranked, Thresholds } from "../rank.ts";
+import type { Note } from "../render.ts";
+import type { Asking, Search } from "./asking.ts";
+import { chanceOf, chanceToSpeak, passes } from "./chance.ts";
+import { evidence, type Features } from "./evidence.ts";
+import { errorIn, pastDebugging } from "./failure.ts";
+import { type Moment, mayHaveSubject, momentOf } from "./moment.ts";
+import { recap } from "./recap.ts";
+import { standingFor } from "./standing.ts";
+
+export interface Weighed {
+  hit: Ranked;
+  features: Features;
+  chance: number;
+  /** Why it cannot be told, whatever its chance. */
+  barred?: string;
+}
+
+export interface Choice {
+  moment: Moment["kind"] | "recap" | "failure";
+  /** What excerpts are to bear on. */
+  query: Query;
+  reason: string;
+  notes: Note[];
+  weighed: Weighed[];
+  degraded: string[];
+}
+
+export const maxNotes = 4;
+const hitsWeighed = 12;
+const turnsRead = 12;
+
+export async function choose(
+  dataset: Dataset,
+  search: Search,
+  asking: Asking,
+  thresholds: Thresholds,
+): Promise<Choice> {
+  const { prompt, sessionId } = asking;
+  const unsearched = { query: parseQuery(""), weighed: [], degraded: [] };
+  const sessions = await recap(dataset, asking);
+  if (sessions) {
+    const reason = `The prompt asks what was done, and ${sessions.length > 0 ? "these are the latest sessions" : "no other session falls in that time"}.`;
+    return { ...unsearched, moment: "recap", reason, notes: sessions };
+  }
+  const hasTurns = sessionId !== undefined && mayHaveSubject(prompt);
+  const moment = momentOf(prompt, hasTurns ? await dataset.lastTurns({ sessionId, limit: turnsRead }) : []);
+  if (moment.kind === "small talk")
+    return { ...unsearched, moment: moment.kind, reason: "The prompt names no subject.", notes: [] };
+
+  const { query } = moment;
+  const error = errorIn(prompt);
+  const [{ ranked, corpus, degraded }, debugging] = await Promise.all([
+    search(query),
+    error ? pastDebugging(dataset, search, error) : [],
+  ]);
+  const featuresOf = evidence(query, corpus, thresholds);
+  const weighed = distinct(ranked.slice(0, hitsWeighed * 3))
+    .slice(0, hitsWeighed)
+    .map((hit) => weigh(hit, featuresOf, moment));
+  const eligible = weighed.filter(({ barred }) => !barred).sort((a, b) => b.chance - a.chance);
+  const best = eligible[0]?.chance ?? 0;
+  // Past debugging already says what the commands round an error would.
+  const passed = eligible.filter(
+    ({ chance, features }) => passes(chance, best) && !(features.tool && debugging.length > 0),
+  );
+
+  const opensTopic = moment.kind === "first prompt" || moment.kind === "new topic";
+  const standing = opensTopic ? await standingFor(query, ranked, asking, search, thresholds) : [];
+  const hits = passed.map(({ hit }) => hit);
+  // Rules are short, and must not be crowded out; nor may they displace the best answer.
+  const merged = withoutSources([...hits.slice(0, 1), ...standing, ...hits.slice(1)]);
+  const answered = await withReplies(dataset, merged.slice(0, maxNotes * 2), query);
+  // Cut before leaving out what is known, or asking twice would bring up ever weaker hits.
+  const notes = uniqueBy([...debugging, ...answered], ({ candidate }) => `${candidate.id} ${candidate.part}`);
+  const reasons = [
+    debugging.length > 0 && "The same error was seen before.",
+    eligible.length === 0
+      ? "No hit can be told."
+      : `The best hit's chance is ${best.toFixed(2)}, and the gate opens at ${chanceToSpeak}.`,
+    standing.length > 0 && "A standing preference or decision bears on the prompt.",
+  ];
+  return {
+    ...{ moment: error ? "failure" : moment.kind, query, weighed, degraded },
+    reason: reasons.filter(Boolean).join(" "),
+    notes: notes.slice(0, maxNotes),
+  };
+}
+
+function weigh(hit: Ranked, featuresOf: (hit: Ranked) => Features, moment: Moment): Weighed {
+  // What replaced a match is as much to the point as the match was.
+  const [features = {}] = [hit, ...(hit.via ? [hit.via] : [])]
+    .map(featuresOf)
+    .sort((a, b) => chanceOf(b) - chanceOf(a));
+  return { hit, features, chance: chanceOf(features), barred: barOf(hit, moment) };
+}
+
+function barOf({ candidate: { kind }, keywords, standing, via }: Ranked, moment: Moment): string | undefined {
+  if (standing?.replacedBy) return "since replaced";
+  if (kind === "read" || (kind !== "memory" && keywords.length < 2)) return "says too little";
+  const matched = [...keywords.words, ...(via?.keywords.words ?? [])];
+  const missesOwn =
+    moment.own.length > 0 && !moment.own.some(({ term }) => matched.some((word) => word.term === term));
+  return moment.kind === "follow-up" && missesOwn ? "matches only what was borrowed" : undefined;
+}

@@ -1,0 +1,66 @@
+// Standing preferences and decisions. A request seldom names the rule that it should follow, so they need less evidence.
+import { termsOf } from "../../core/terms.ts";
+import { parseQuery, type Query } from "../query.ts";
+import type { Ranked, Thresholds } from "../rank.ts";
+import type { Asking, Search } from "./asking.ts";
+import { subjectOf } from "./moment.ts";
+
+/** Words of a request, and those of the rules that govern it. These ties are too loose for a small model to see. */
+const fields: [asks: string, rules: string][] = [
+  [
+    "dependency install package library",
+    "dependency npm pnpm yarn bun pip uv poetry conda cargo brew lockfile",
+  ],
+  ["test spec", "vitest jest pytest mocha unittest playwright cypress rspec tdd"],
+  ["commit pr", "commit rebase squash amend signoff"],
+  ["deploy release ship publish", "deploy release"],
+  ["format lint indent", "tabs indent prettier biome eslint ruff gofmt semicolons"],
+  [
+    "dinner lunch breakfast supper meal recipe cook eat restaurant snack dessert dish food menu bake",
+    "vegetarian vegan pescatarian halal kosher gluten lactose dairy peanut nut shellfish seafood meat pork diet spicy eat food",
+  ],
+  ["drink cocktail wine beer", "alcohol sober caffeine drink"],
+  ["flight trip travel hotel holiday vacation", "fly flight aisle airline hotel hostel travel wheelchair"],
+];
+/** A memory stored without a type can still be worded as a rule. */
+const wordedAsRule =
+  /\b(?:always|never|prefers?|must|only|allergic|(?:i am|i['’]m|user is) (?:an? )?\w+\W*$)/i;
+const maxNotes = 2;
+
+export async function standingFor(
+  query: Query,
+  ranked: readonly Ranked[],
+  { cwd }: Asking,
+  search: Search,
+  thresholds: Thresholds,
+): Promise<Ranked[]> {
+  const stands = ({ candidate: { kind, type, text, project }, standing, sameProject }: Ranked): boolean =>
+    kind === "memory" &&
+    !standing?.replacedBy &&
+    (type === "preference" ||
+      ((type === "decision" || wordedAsRule.test(text)) && (sameProject || !project || !cwd)));
+  const near = ranked.filter((hit) => stands(hit) && bearsOn(hit, thresholds));
+
+  const asked = new Set(subjectOf(query).map(({ term }) => term));
+  const rules = fields.flatMap(([asks, rules]) =>
+    termsOf(asks).some((term) => asked.has(term)) ? [rules] : [],
+  );
+  if (rules.length === 0) return near.slice(0, maxNotes);
+  const inField = await search(parseQuery(rules.join(" ")), {
+    mode: "keyword",
+    filter: { kinds: ["memory"] },
+  });
+  const tied = inField.ranked.filter(
+    (hit) => stands(hit) && !near.some(({ candidate }) => candidate.id === hit.candidate.id),
+  );
+  return [...near.slice(0, maxNotes), ...tied].slice(0, maxNotes + 1);
+}
+
+function bearsOn(
+  { candidate: { similarity }, keywords }: Ranked,
+  { unrelated, related }: Thresholds,
+): boolean {
+  const words = keywords.words.filter((word) => !word.filler).length;
+  if (similarity === undefined) return words >= 2 && keywords.coverage >= 0.25;
+  return similarity >= (words > 0 ? (unrelated + related) / 2 : related);
+}
