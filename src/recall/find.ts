@@ -105,8 +105,11 @@ export async function find(
     ranked = recent.map((hit) => ({ ...hit, score: 1 - (now - (hit.candidate.at ?? 0)) / now }));
   }
   ranked = bestFirst(ranked);
-  if (options.thorough && mode !== "keyword" && hasSubject)
-    ranked = await reranked(embeddings, query, ranked);
+  if (options.thorough && values && hasSubject) {
+    ranked = await reranked(embeddings, searcher, ranked);
+    const obstacle = embeddings.rerankObstacle();
+    if (obstacle) degraded.push(`The best hits are not reranked. ${obstacle.message} ${obstacle.hint}`);
+  }
   if (mode === "auto" || mode === "graph") ranked = await spread(searcher, ranked, { mode, wanted });
 
   // History is ranked by what is current even when the memories that say so are not to be shown.

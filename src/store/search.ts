@@ -31,6 +31,8 @@ export interface SearchQuery {
   recentLimit?: number;
   /** Nominates these outright, if they pass the filter. */
   memories?: readonly MemoryId[];
+  /** The same for passages, by their `sequence`. */
+  passages?: readonly number[];
 }
 
 export interface Candidate extends Partial<Place>, DocumentPlace {

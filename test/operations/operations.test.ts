@@ -13,12 +13,18 @@ describe("operations", () => {
       { summary: "s" },
     ];
     writeClaudeSession(home, { sessionId: "a", title: "Kiln", turns });
-    const [id, to] = (await memory.remember({ memories: [{ text: "one kiln" }, { text: "two pots" }] })).ids;
+    const [id, to] = (
+      await memory.remember({
+        memories: [{ text: "one kiln" }, { text: "two pots" }, { text: "The shed belongs to Ravi." }],
+      })
+    ).ids;
     const calls = {
       ingest: { documents: [{ source: "a.md", title: "A", text: "# Kiln\n\nkiln" }] },
       update: { id, text: "a kiln" },
       associate: { from: id, to, type: "replaces" },
       get: { id },
+      ask: { question: "kiln" },
+      entity: { name: "Ravi" },
       related: { id },
       timeline: { about: "kiln" },
       retract: { what: to },

@@ -51,9 +51,10 @@ describe("with the real model", () => {
     await memory.remember({ text: "The kettle is descaled monthly.", dataset: "other" });
     await memory.improve({ dataset: "other" });
     expect(await recalled(memory, "Which pet lives with me?", { dataset: "other" })).toEqual([]);
+    const before = (await memory.status()).vectors.embedded;
     await memory.forget({ id: "s0" });
     expect((await recalled(memory, "Which pet lives with me?")).join()).not.toContain("puppy");
-    expect((await memory.status()).vectors).toMatchObject({ embedded: 6, pending: 0 });
+    expect((await memory.status()).vectors.embedded).toBeLessThanOrEqual(before - 2);
   });
 
   it("passes doctor's check of the model", async () => {

@@ -3,7 +3,7 @@ import { candidates } from "./candidates.ts";
 import { list, type Scope } from "./connection.ts";
 import { onShelf, type Sieve, sievesOf } from "./filter.ts";
 import { KeywordArm } from "./keyword-arm.ts";
-import { shelfOf } from "./passages.ts";
+import { shelfOf, shelfRows } from "./passages.ts";
 import type { Size } from "./postings.ts";
 import { isLoadingSigns } from "./signs.ts";
 import { nominateByVector, type QueryVector } from "./vector-arm.ts";
@@ -45,6 +45,10 @@ export function search(scope: Scope, query: SearchQuery): SearchResult {
         : []),
       ...(query.recentLimit ? newest(scope, sieve, places(query.recentLimit)) : []),
       ...(isMemory && query.memories ? named(scope, sieve, query.memories) : []),
+      ...sieve.admit(
+        query.passages?.filter((row) => Math.floor(row / shelfRows) === sieve.shelf) ?? [],
+        query.passages?.length ?? 0,
+      ),
     ];
   });
   return {
