@@ -15,6 +15,7 @@ import type { Note, ShownNote } from "./render.ts";
 const quotableChars = 8000;
 const asking =
   /[?？]$|\b(please|(can|could|would) (you|we)|i need you)\b|^(?:(?:ok|now|also|and),? )*(add|bump|change|check|create|debug|explain|find|fix|give|implement|investigate|look|make|migrate|refactor|remove|rename|replace|review|search|show|tell|update|upgrade|write|why|how|what|which) /i;
+const announcing = /^(?:(?:now|first|next),? )?(?:I['’]ll|I will|I['’]m going to|let me) /i;
 
 /** A memory stands for the turn that it came from, and that turn for it: whichever ranks first is kept. */
 export function withoutSources(hits: readonly Ranked[]): Ranked[] {
@@ -104,11 +105,12 @@ function wordsKey({ key, text }: Candidate): string {
   return key ?? eventKey({ kind: "user", text });
 }
 
-/** The user's turn matches only because it asks what the query asks. */
+/** The turn matches only because it asks what the query asks, or announces that it will look into it. */
 function isEcho({ kind, text }: Candidate, query: Query): boolean {
-  if (kind !== "user") return false;
-  if (textKey(text) === textKey(query.text)) return true;
+  if (kind !== "user" && kind !== "assistant") return false;
+  if (kind === "user" && textKey(text) === textKey(query.text)) return true;
   const sentences = sentencesOf(text, query);
   const matching = sentences.filter(({ terms }) => terms.length > 0);
-  return (matching.length > 0 ? matching : sentences).every((sentence) => asking.test(sentence.text));
+  const echoes = kind === "user" ? asking : announcing;
+  return (matching.length > 0 ? matching : sentences).every((sentence) => echoes.test(sentence.text));
 }

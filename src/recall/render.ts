@@ -42,7 +42,9 @@ export function renderNotes(
   const shown: ShownNote[] = [];
   notes.forEach((note, index) => {
     const { candidate, sequel } = note;
-    const quoteOf = (text: string, bytes: number): string => excerpt(inert(plain(text)), query, bytes);
+    // What was done about an error comes first, and is not to be passed over for the error's own words.
+    const focus = sequel?.kind === "remedy" ? { ...query, words: [] } : query;
+    const quoteOf = (text: string, bytes: number): string => excerpt(inert(plain(text)), focus, bytes);
     const introduction = sequel
       ? ` "${quoteOf(candidate.text, introductionBytes)}", ${links[sequel.kind]}:`
       : "";

@@ -229,6 +229,19 @@ describe("a note", () => {
     ]);
     expect(await told("Why was the invoice export flaky?")).toContain("The export raced the cron job.");
   });
+
+  it("gives the outcome, where the assistant only announced the work", async () => {
+    const { memory, home, told } = await machine();
+    const turns = [
+      { user: "Have a go" },
+      { assistant: "Let me look into the flaky invoice export." },
+      { command: "npm test", output: "ok" },
+      { assistant: "It raced the cron job." },
+    ];
+    writeClaudeSession(home, { sessionId: "past", turns });
+    await memory.index();
+    expect(await told("Why was the invoice export flaky?")).toContain("It raced the cron job.");
+  });
 });
 
 describe("explain", () => {

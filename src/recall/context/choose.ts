@@ -7,7 +7,7 @@ import { parseQuery, type Query } from "../query.ts";
 import type { Ranked, Thresholds } from "../rank.ts";
 import type { Note } from "../render.ts";
 import type { Asking, Search } from "./asking.ts";
-import { chanceOf, chanceToSpeak, passes } from "./chance.ts";
+import { chanceOf, chanceToSpeak, inOrderOfTelling, passes } from "./chance.ts";
 import { evidence, type Features } from "./evidence.ts";
 import { errorIn, pastDebugging } from "./failure.ts";
 import { type Moment, mayHaveSubject, momentOf } from "./moment.ts";
@@ -64,8 +64,8 @@ export async function choose(
   const weighed = distinct(ranked.slice(0, hitsWeighed * 3))
     .slice(0, hitsWeighed)
     .map((hit) => weigh(hit, featuresOf, moment));
-  const eligible = weighed.filter(({ barred }) => !barred).sort((a, b) => b.chance - a.chance);
-  const best = eligible[0]?.chance ?? 0;
+  const eligible = inOrderOfTelling(weighed.filter(({ barred }) => !barred));
+  const best = Math.max(0, ...eligible.map(({ chance }) => chance));
   // Past debugging already says what the commands round an error would.
   const passed = eligible.filter(
     ({ chance, features }) => passes(chance, best) && !(features.tool && debugging.length > 0),
@@ -73,7 +73,10 @@ export async function choose(
 
   const opensTopic = moment.kind === "first prompt" || moment.kind === "new topic";
   const standing = opensTopic ? await standingFor(query, ranked, asking, search, thresholds) : [];
-  const hits = passed.map(({ hit }) => hit);
+  // What was said about a thing comes before a tool's output, which has no vector to doubt it by.
+  const hits = passed
+    .toSorted((a, b) => (a.features.tool ?? 0) - (b.features.tool ?? 0))
+    .map(({ hit }) => hit);
   // Rules are short, and must not be crowded out; nor may they displace the best answer.
   const merged = withoutSources([...hits.slice(0, 1), ...standing, ...hits.slice(1)]);
   const answered = await withReplies(dataset, merged.slice(0, maxNotes * 2), query);

@@ -12,7 +12,7 @@ import type { Search } from "./asking.ts";
 
 /** How programs word a failure. People's own talk of errors is left to the ordinary search. */
 const failure =
-  /\b\w*(?:Error|Exception)(?: \[\w+\])?:|\b(?:error|ERROR|fatal|FATAL|panic)(?:\[\w+\]| [A-Z]+\d+)?:|\bERR!|\bE(?:ACCES|ADDRINUSE|CONN[A-Z]+|NOENT|PERM|RESOLVE|TIMEDOUT)\b|\b(?:[Pp]ermission denied|command not found|No such file|undefined reference|Segmentation fault|[Cc]onnection refused|Cannot find module)|\bfailed:|: (?:cannot|can't|unable to|failed to|invalid|undefined) |\bline \d+[:.]/;
+  /\b\w*(?:Error|Exception)(?: \[\w+\])?:|\b(?:error|ERROR|fatal|FATAL|panic)(?:\[\w+\]| [A-Z]+\d+)?:|\bERR!|\bE(?:ACCES|ADDRINUSE|CONN[A-Z]+|NOENT|PERM|RESOLVE|TIMEDOUT)\b|\b(?:[Pp]ermission denied|command not found|No such file|undefined reference|Segmentation fault|[Cc]onnection refused|Cannot find module)|\bfailed:|^(?:cannot|unable to|failed to) [^:]+: |: (?:cannot|can't|unable to|failed to|invalid|undefined) |\bline \d+[:.]/;
 const minTerms = 2;
 /** Of the error's words. Paths and numbers differ from one time to the next, and are not counted. */
 const sameShare = 0.85;
@@ -79,10 +79,9 @@ function remedyOf([failed, ...next]: readonly EventRecord[], wordsOf: (event: Ev
     if (step.outcome === "failure") return [];
     if (step.kind === "edit") return [`edited ${step.path?.split(/[\\/]/).at(-1)}`];
     const command = step.kind === "command" ? oneLine(wordsOf(step)) : "";
-    return command && !onlyLooks.test(command) ? [`ran \`${fitBytes(command, 80)}\``] : [];
+    return command && !onlyLooks.test(command) ? [`ran \`${fitBytes(command, 60)}\``] : [];
   });
   const actions = [...new Set(done)].slice(-3).join(", ") + (rerun < 0 ? "" : " (passed)");
-  // On one line with what was done, so that an excerpt keeps both.
   return { text: [actions, said && wordsOf(said)].filter(Boolean).join("; "), passed: rerun >= 0 };
 }
 
