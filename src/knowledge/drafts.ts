@@ -1,5 +1,5 @@
-// The same words are one memory, however often and wherever they are stated.
-import { uniqueBy } from "../core/collections.ts";
+// The same words are one memory, however often they are stated.
+import { groupBy, uniqueBy } from "../core/collections.ts";
 import { type MemoryId, memoryIdOf, textKey } from "../core/ids.ts";
 import { passagesOf } from "../core/passages.ts";
 import type { Evidence, MemoryContent, MemoryRecord } from "../core/records.ts";
@@ -21,21 +21,31 @@ export async function mergeDrafts(
   drafts: readonly Draft[],
   now: number,
 ): Promise<(MemoryRecord | undefined)[]> {
-  const keys = drafts.map(({ text }) => textKey(text));
-  const byText = new Map(
-    (await dataset.memoriesByText(keys)).map((memory) => [textKey(memory.text), memory]),
-  );
-  const ids = await freeIds(
-    dataset,
-    drafts.filter((_, index) => !byText.has(keys[index] ?? "")),
-  );
+  const stored = await dataset.memoriesByText(drafts.map(({ text }) => textKey(text)));
+  const byText = groupBy(stored, ({ text }) => textKey(text));
+  const latest = new Map(stored.map((memory) => [memory.id, memory]));
+  const firstIds = drafts.map(({ text }) => memoryIdOf(text, 0));
+  const ended = await endedAt(dataset, firstIds);
+
+  const ids: (MemoryId | undefined)[] = [];
   for (const draft of drafts) {
-    const key = textKey(draft.text);
-    const old = byText.get(key);
-    const id = old?.id ?? ids.get(draft);
-    if (id) byText.set(key, merged(id, old, draft, now));
+    const sameWords = byText.get(textKey(draft.text)) ?? [];
+    const old =
+      sameWords.find((memory) => memory.project === draft.project) ??
+      sameWords.find((memory) => isOneFact(memory, draft));
+    const id = old?.id ?? (await freeId(dataset, draft, ended, latest));
+    ids.push(id);
+    if (!id) continue;
+    const memory = merged(id, latest.get(id), draft, now);
+    latest.set(id, memory);
+    if (!old) byText.set(textKey(draft.text), [...sameWords, memory]);
   }
-  return keys.map((key) => byText.get(key));
+  return ids.map((id) => id && latest.get(id));
+}
+
+/** "The queue is BullMQ" is a fact of each project that says so, and may change in one of them. "I live in Leeds" is one. */
+function isOneFact({ project }: MemoryRecord, draft: Draft): boolean {
+  return project === undefined || draft.project === undefined || /\b(I|[Mm]y|me)\b/.test(draft.text);
 }
 
 export function indexedMemories(records: readonly (MemoryRecord | undefined)[]): Indexed<MemoryRecord>[] {
@@ -75,22 +85,26 @@ function merged(id: MemoryId, old: MemoryRecord | undefined, draft: Draft, now: 
  * A tombstone always wins, so words stated again after being forgotten are a new memory, and so are the old
  * words of one that has been updated. Extracting again from a turn older than either brings nothing back.
  */
-async function freeIds(dataset: Dataset, drafts: readonly Draft[]): Promise<Map<Draft, MemoryId>> {
-  const ids = new Map<Draft, MemoryId>();
-  let waiting = drafts;
-  for (let generation = 0; waiting.length > 0; generation++) {
-    const tried = waiting.map(({ text }) => memoryIdOf(text, generation));
-    const [tombstones, updated] = await Promise.all([dataset.forgotten(tried), dataset.memories(tried)]);
-    const endedAt = new Map([
-      ...tombstones.map(({ id, at }) => [id, at] as const),
-      ...updated.map(({ id, versions }) => [id, versions?.at(-1)?.until ?? 0] as const),
-    ]);
-    waiting = waiting.filter((draft, index) => {
-      const id = tried[index] as MemoryId;
-      const at = endedAt.get(id);
-      if (at === undefined) ids.set(draft, id);
-      return at !== undefined && (draft.origin !== "extracted" || draft.evidence.at > at);
-    });
+async function freeId(
+  dataset: Dataset,
+  draft: Draft,
+  firstEnded: ReadonlyMap<string, number>,
+  taken: ReadonlyMap<MemoryId, unknown>,
+): Promise<MemoryId | undefined> {
+  for (let generation = 0; ; generation++) {
+    const id = memoryIdOf(draft.text, generation);
+    if (taken.has(id)) continue;
+    const at = (generation === 0 ? firstEnded : await endedAt(dataset, [id])).get(id);
+    if (at === undefined) return id;
+    if (draft.origin === "extracted" && draft.evidence.at <= at) return undefined;
   }
-  return ids;
+}
+
+/** When each of these ids that has been used stopped standing for its words. */
+async function endedAt(dataset: Dataset, ids: readonly MemoryId[]): Promise<Map<string, number>> {
+  const [tombstones, updated] = await Promise.all([dataset.forgotten(ids), dataset.memories(ids)]);
+  return new Map([
+    ...tombstones.map(({ id, at }) => [id, at] as const),
+    ...updated.map(({ id, versions }) => [id, versions?.at(-1)?.until ?? 0] as const),
+  ]);
 }

@@ -2,7 +2,7 @@
 import { groupBy } from "../core/collections.ts";
 import type { MemoryId } from "../core/ids.ts";
 import { type Edge, type MemoryRecord, saidAt } from "../core/records.ts";
-import type { Graph } from "../store/knowledge.ts";
+import { clockSlackMs, type Graph } from "../store/knowledge.ts";
 import type { Dataset } from "../store/store.ts";
 
 export interface Standing {
@@ -42,11 +42,14 @@ export function standings(
   const fromTime = ({ since }: Edge, from: MemoryRecord): number =>
     since !== undefined && since <= asOf ? Math.max(since, time(from)) : time(from);
 
-  const contests = pairs("replaces").map(({ edge, from, to }) =>
-    fromTime(edge, from) >= time(to)
-      ? { winner: from, loser: to, at: fromTime(edge, from) }
-      : { winner: to, loser: from, at: time(to) },
-  );
+  const soon = Number.isFinite(asOf) ? asOf : Date.now() + clockSlackMs;
+  const contests = pairs("replaces")
+    .map(({ edge, from, to }) =>
+      fromTime(edge, from) >= time(to)
+        ? { winner: from, loser: to, at: fromTime(edge, from) }
+        : { winner: to, loser: from, at: time(to) },
+    )
+    .filter(({ winner, loser }) => winner.validFrom <= soon || loser.validFrom > soon);
   const lost = groupBy(
     contests.toSorted((a, b) => b.at - a.at),
     ({ loser }) => loser.id,

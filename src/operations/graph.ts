@@ -1,15 +1,9 @@
-import type { Output } from "../contract/operations.ts";
-import { defined } from "../core/collections.ts";
 import { WaymarkError } from "../core/errors.ts";
-import { isMemoryId, type MemoryId } from "../core/ids.ts";
 import type { Edge } from "../core/records.ts";
-import { rivalry } from "../knowledge/standing.ts";
-import { passesGate } from "../recall/gate.ts";
-import { parseQuery } from "../recall/query.ts";
+import { currencyTypes } from "../store/knowledge.ts";
 import { requireMemory, viewsOf } from "./memory-views.ts";
-import { findPatiently } from "./recall.ts";
 import { replacing } from "./remember.ts";
-import type { Context, Handler } from "./services.ts";
+import type { Handler } from "./services.ts";
 
 /** Other tools' names for the edges that bear on what is current. */
 const synonyms = new Map([
@@ -34,10 +28,7 @@ export const associate: Handler<"associate"> = (
       requireMemory(dataset, reversed ? to : from),
       requireMemory(dataset, reversed ? from : to),
     ]);
-    const edge: Edge =
-      type === "replaces"
-        ? { ...replacing(first, second), weight }
-        : { from: first.id, to: second.id, type, weight, origin: "user" };
+    const edge: Edge = { from: first.id, to: second.id, type, weight, origin: "user" };
     if (remove) {
       const { edges } = await dataset.neighbourhood({
         ids: [first.id, second.id],
@@ -50,7 +41,12 @@ export const associate: Handler<"associate"> = (
           hint: "`waymark related <id>` lists a memory's links.",
         });
     }
-    await dataset.commit(remove ? { removedEdges: [edge] } : { edges: [edge] });
+    if (!remove)
+      await dataset.commit({ edges: type === "replaces" ? await replacing(dataset, first, second) : [edge] });
+    // Left as a verdict, or the rules would infer it again.
+    else if (currencyTypes.includes(type) && type !== "distinct")
+      await dataset.commit({ edges: [{ ...edge, type: "distinct" }] });
+    else await dataset.commit({ removedEdges: [edge] });
     return { ...edgeView(edge), removed: remove };
   });
 
@@ -68,55 +64,6 @@ export const related: Handler<"related"> = async ({ id, depth, limit }, { datase
     edges: graph.edges.filter(({ from, to }) => !hidden.has(from) && !hidden.has(to)).map(edgeView),
   };
 };
-
-export const timeline: Handler<"timeline"> = async ({ about, cwd }, context) => {
-  const { dataset } = context;
-  const ids = isMemoryId(about)
-    ? [(await requireMemory(dataset, about)).id]
-    : await memoriesAbout(context, about, cwd);
-  const { memories } = await rivalry(dataset, ids);
-  const views = await viewsOf(
-    dataset,
-    memories.filter(({ id, retractedAt }) => retractedAt === undefined || id === about),
-  );
-  const entries = views.flatMap(
-    ({ id, text, state, validFrom, validUntil, versions = [], evidence }): Output<"timeline">["entries"] => {
-      const { agent, sessionId } = evidence.at(-1) ?? {};
-      const wordings = versions.filter(
-        (version, index) => version.text !== (versions[index + 1]?.text ?? text),
-      );
-      const since = (index: number): string => wordings[index - 1]?.until ?? validFrom;
-      return [
-        ...wordings.map((old, index) => ({
-          id,
-          text: old.text,
-          at: since(index),
-          until: old.until,
-          state: "corrected" as const,
-        })),
-        defined({ id, text, at: since(wordings.length), until: validUntil, state, agent, sessionId }),
-      ];
-    },
-  );
-  return { entries: entries.sort((a, b) => a.at.localeCompare(b.at)) };
-};
-
-async function memoriesAbout(
-  context: Context,
-  subject: string,
-  cwd: string | undefined,
-): Promise<MemoryId[]> {
-  const options = {
-    mode: "hybrid",
-    filter: { kinds: ["memory"] },
-    wanted: 20,
-    now: context.now(),
-    cwd,
-  } as const;
-  const { ranked } = await findPatiently(context, parseQuery(subject), options);
-  const clear = ranked.filter((hit) => passesGate(hit, context.embeddings.model.similarity));
-  return clear.slice(0, options.wanted).map(({ candidate }) => candidate.id as MemoryId);
-}
 
 function edgeView({ since: _since, ...edge }: Edge): Omit<Edge, "since"> {
   return edge;

@@ -6,7 +6,7 @@ import { documents, ingest } from "./documents.ts";
 import { entities, entity } from "./entities.ts";
 import { exportPage } from "./export.ts";
 import { forget } from "./forget.ts";
-import { associate, related, timeline } from "./graph.ts";
+import { associate, related } from "./graph.ts";
 import { improve } from "./improve.ts";
 import { index } from "./index-transcripts.ts";
 import { get, list, update } from "./memories.ts";
@@ -17,6 +17,7 @@ import { retract } from "./retract.ts";
 import type { Handler } from "./services.ts";
 import { sessions, show } from "./sessions.ts";
 import { status } from "./status.ts";
+import { timeline } from "./timeline.ts";
 import { tool } from "./tool.ts";
 
 export const handlers: { [Name in OperationName]: Handler<Name> } = {

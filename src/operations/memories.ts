@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { WaymarkError } from "../core/errors.ts";
+import { textKey } from "../core/ids.ts";
 import type { MemoryRecord } from "../core/records.ts";
 import { head } from "../core/text.ts";
 import { indexedMemories } from "../knowledge/drafts.ts";
@@ -35,6 +36,13 @@ export const update: Handler<"update"> = (input, { dataset, intake, now }) =>
     }
     const old = await requireMemory(dataset, input.id);
     if (isDeepStrictEqual({ ...old, ...changes }, old)) return viewOf(dataset, old);
+    const twins = changes.text ? await dataset.memoriesByText([textKey(changes.text)]) : [];
+    const twin = twins.find(({ id, project }) => id !== old.id && project === old.project);
+    if (twin) {
+      throw new WaymarkError("conflict", `The memory ${twin.id} already says that.`, {
+        hint: `Make it replace this one: waymark associate --from ${twin.id} --to ${old.id} --type replaces`,
+      });
+    }
     const { text, type, tags, importance, confidence, versions = [] } = old;
     const memory: MemoryRecord = {
       ...old,

@@ -6,6 +6,7 @@ import { type Edge, type Evidence, type MemoryContent, type MemoryRecord, saidAt
 import { parseTime } from "../core/time.ts";
 import { placeOfLabel } from "../ingest/reconcile-record.ts";
 import { type Draft, indexedMemories, mergeDrafts } from "../knowledge/drafts.ts";
+import { rivalry, standings } from "../knowledge/standing.ts";
 import type { Dataset } from "../store/store.ts";
 import { requireMemory } from "./memory-views.ts";
 import type { Handler } from "./services.ts";
@@ -33,7 +34,13 @@ export const remember: Handler<"remember"> = async (input, { dataset, intake, no
     const edges: Edge[] = [];
     for (const [index, { supersedes }] of statements.entries()) {
       if (supersedes)
-        edges.push(replacing(records[index] as MemoryRecord, await requireMemory(dataset, supersedes)));
+        edges.push(
+          ...(await replacing(
+            dataset,
+            records[index] as MemoryRecord,
+            await requireMemory(dataset, supersedes),
+          )),
+        );
     }
     await intake.commit(dataset, {
       memories: indexedMemories(records),
@@ -50,16 +57,21 @@ export const remember: Handler<"remember"> = async (input, { dataset, intake, no
   });
 };
 
-/** The edge by which one memory supersedes another, whichever was stated first. */
-export function replacing(current: MemoryRecord, old: MemoryRecord): Edge {
-  return {
+/**
+ * The edges by which one memory supersedes another, whichever was stated first, and all that the other had
+ * replaced: they must stay replaced if it is forgotten.
+ */
+export async function replacing(dataset: Dataset, current: MemoryRecord, old: MemoryRecord): Promise<Edge[]> {
+  const earlier = standings(await rivalry(dataset, [old.id]))(old).replaces;
+  const since = Math.max(saidAt(current), saidAt(old));
+  return [old, ...earlier].map(({ id }) => ({
     from: current.id,
-    to: old.id,
+    to: id,
     type: "replaces",
     weight: 1,
     origin: "user",
-    since: Math.max(saidAt(current), saidAt(old)),
-  };
+    since,
+  }));
 }
 
 /** The given fields of a memory, redacted. */

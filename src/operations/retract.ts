@@ -1,12 +1,11 @@
 import { cleanProse } from "../core/clean.ts";
 import { WaymarkError } from "../core/errors.ts";
-import { type EventId, isEventId, isMemoryId } from "../core/ids.ts";
+import { type EventId, isEventId, isMemoryId, textKey } from "../core/ids.ts";
 import { limits } from "../core/limits.ts";
 import type { MemoryRecord } from "../core/records.ts";
 import { head } from "../core/text.ts";
 import { indexedMemories, mergeDrafts } from "../knowledge/drafts.ts";
-import { sentencesOf } from "../recall/excerpt.ts";
-import { passesGate } from "../recall/gate.ts";
+import { statementOf } from "../knowledge/retraction.ts";
 import { parseQuery } from "../recall/query.ts";
 import { requireMemory, viewOf } from "./memory-views.ts";
 import { findPatiently } from "./recall.ts";
@@ -15,6 +14,9 @@ import type { Context, Handler } from "./services.ts";
 
 /** A memory, or the part of a turn that is to become one so that it can be retracted. */
 type Target = { id: string; text?: string; start?: number; end?: number };
+
+/** The type of a memory that exists only to hide its turn. */
+const standIn = "retraction";
 
 export const retract: Handler<"retract"> = async ({ what, undo }, context) => {
   const { dataset, intake, now } = context;
@@ -25,42 +27,32 @@ export const retract: Handler<"retract"> = async ({ what, undo }, context) => {
         ? await memoryOfTurn(context, target.id, target)
         : await requireMemory(dataset, target.id);
     const memory = { ...old, retractedAt: undo ? undefined : (old.retractedAt ?? now()) };
-    await intake.commit(dataset, { memories: indexedMemories([memory]) });
+    if (undo && old.type === standIn) await dataset.forget({ id: old.id, at: now() });
+    else await intake.commit(dataset, { memories: indexedMemories([memory]) });
     return viewOf(dataset, memory);
   });
 };
 
+/** Being the nearest is not enough: hiding the wrong fact is worse than asking for an id. */
 async function bestMatch(context: Context, what: string): Promise<Target> {
-  const query = parseQuery(what);
-  const { ranked } = await findPatiently(context, query, {
+  const options = {
     mode: "hybrid",
     filter: { kinds: ["memory", "history"] },
-    wanted: 5,
+    wanted: 10,
     now: context.now(),
-  });
-  // By how well each says the fact itself: a successor that only stands in for a match is another fact.
-  const matches = ranked
-    .filter(
-      (hit) =>
-        ["memory", "user", "assistant"].includes(hit.candidate.kind) &&
-        passesGate({ ...hit, via: undefined }, context.embeddings.model.similarity),
-    )
-    .sort((a, b) => b.keywords.coverage - a.keywords.coverage);
-  const covered = (matches[0]?.keywords.coverage ?? 0) * 0.8;
-  const best = (
-    matches.find(({ candidate, keywords }) => candidate.kind === "memory" && keywords.coverage >= covered) ??
-    matches[0]
-  )?.candidate;
+  } as const;
+  const { ranked } = await findPatiently(context, parseQuery(what), options);
+  const statement = statementOf(what);
+  const stating = ranked
+    .map(({ candidate }) => ({ ...candidate, sentence: statement(candidate.text) }))
+    .filter(({ kind, sentence }) => sentence && ["memory", "user", "assistant"].includes(kind));
+  const best = stating.find(({ kind }) => kind === "memory") ?? stating[0];
   if (!best) {
     throw new WaymarkError("not_found", "Nothing stored clearly states that.", {
       hint: "Find it with recall, and retract it by its id.",
     });
   }
-  if (best.kind === "memory") return { id: best.id };
-  const [sentence] = sentencesOf(best.text, query).sort(
-    (a, b) => new Set(b.terms).size - new Set(a.terms).size,
-  );
-  return { id: best.id, text: sentence?.text, start: best.start, end: best.start + best.text.length };
+  return { id: best.id, text: best.sentence, start: best.start, end: best.start + best.text.length };
 }
 
 async function memoryOfTurn(
@@ -73,7 +65,8 @@ async function memoryOfTurn(
   if (!turn || !session || !words) throw await notFound(dataset, id, "turn");
   const { agent, sessionId, project } = session;
   const evidence = { at: turn.at ?? now(), agent, sessionId, session: session.id, event: id, start, end };
+  const type = (await dataset.memoriesByText([textKey(words)])).length > 0 ? undefined : standIn;
   return (
-    await mergeDrafts(dataset, [{ text: words, origin: "user", project, evidence }], now())
+    await mergeDrafts(dataset, [{ text: words, type, origin: "user", project, evidence }], now())
   )[0] as MemoryRecord;
 }

@@ -1,7 +1,8 @@
 // Puts what is true now ahead of what it replaced, among memories and history alike.
 import type { MemoryId } from "../core/ids.ts";
 import { type MemoryRecord, saidAt, withHeadings } from "../core/records.ts";
-import { termsOf, termsOfToken, tokensOf } from "../core/terms.ts";
+import { termsOf } from "../core/terms.ts";
+import { specificsOf } from "../knowledge/retraction.ts";
 import { rivalry, standings } from "../knowledge/standing.ts";
 import type { Query } from "./query.ts";
 import { bestFirst, type Ranked } from "./rank.ts";
@@ -110,11 +111,7 @@ function repeats(
   asOf?: number,
 ): (hit: Ranked) => boolean {
   const asked = new Set(query.terms);
-  const isName = (token: string, index: number): boolean =>
-    /[\d_-]|.\p{Lu}/u.test(token) || (index > 0 && /^\p{Lu}./u.test(token));
-  const names = tokensOf(old.text)
-    .filter(isName)
-    .flatMap((token) => termsOfToken(token).slice(0, 1));
+  const names = specificsOf(old.text);
   const answer = [...new Set(names.some((name) => !asked.has(name)) ? names : termsOf(old.text))].filter(
     (term) => !asked.has(term),
   );

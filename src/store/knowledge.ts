@@ -31,7 +31,7 @@ export interface KnowledgeReads {
 }
 
 export interface KnowledgeChanges {
-  /** Kept only while both ends exist. One of the three that bear on currency takes the place of another. */
+  /** Kept only while both ends exist. One of the `currencyTypes` takes the place of another. */
   edges?: Edge[];
   /** In either direction. */
   removedEdges?: Pick<Edge, "from" | "to" | "type">[];
@@ -48,7 +48,11 @@ export interface KnowledgeChanges {
 /** A turn waits for the rules (`extract`), then perhaps for the LLM (`refine`), and rests in one of the other two. */
 export type ExtractionState = "extract" | "extracted" | "refine" | "refined";
 
-export const currencyTypes = ["replaces", "conflicts", "restates"];
+/** A pair has at most one of these. `distinct` records that someone took one of the others away. */
+export const currencyTypes = ["replaces", "conflicts", "restates", "distinct"];
+
+/** A memory dated further ahead than this is not yet true, and replaces nothing that is. */
+export const clockSlackMs = 86_400_000;
 
 export interface Graph {
   memories: MemoryRecord[];

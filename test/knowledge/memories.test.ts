@@ -190,3 +190,110 @@ describe("retract", () => {
     });
   });
 });
+
+describe("what is kept apart", () => {
+  const texts = async (memory, input?) => (await memory.list(input)).memories.map(({ text }) => text).sort();
+
+  it("retracting my fact leaves my son's, and words that fit neither retract nothing", async () => {
+    const { memory } = await freshMemory();
+    const others = [
+      "My son is allergic to peanuts.",
+      "My sister lives in Leeds.",
+      "The production API port is 443.",
+    ];
+    await memory.record({
+      agent: "x",
+      sessionId: "a",
+      messages: others.map((text) => ({ role: "user", text })),
+    });
+    await memory.improve();
+    await memory.retract({ what: (await memory.remember({ text: "I am allergic to peanuts." })).id });
+    expect(await recalled(memory, "allergic", { kind: "history" })).toEqual([others[0]]);
+    for (const what of ["I live in Leeds", "The staging API port is 8443"]) {
+      await expect(memory.retract({ what })).rejects.toMatchObject({ code: "not_found" });
+    }
+  });
+
+  it("a retraction hides the reply that echoes the value, and its undo makes no fact of a turn", async () => {
+    const { memory } = await freshMemory();
+    const said = dialogue(
+      "My salary is 91,000 pounds a year.",
+      "Noted the salary: £91,000.",
+      "hm?",
+      "Mongo is always faster.",
+    );
+    await memory.record({ agent: "x", sessionId: "a", messages: said });
+    await memory.improve();
+    await memory.retract({ what: "my salary" });
+    expect(await recalled(memory, "salary")).toEqual([]);
+    await memory.retract({ what: (await memory.retract({ what: "Mongo is always faster" })).id, undo: true });
+    expect(await texts(memory)).toEqual([]);
+    expect(await recalled(memory, "Mongo")).toEqual([said[3].text]);
+  });
+
+  it("one project's change leaves another's fact", async () => {
+    const { memory } = await freshMemory();
+    for (const cwd of ["/p/a", "/p/b"])
+      await memory.remember({ text: "The job queue is BullMQ.", cwd, at: "2026-01-01" });
+    await memory.remember({ text: "We moved the job queue to pg-boss.", cwd: "/p/a" });
+    await memory.improve();
+    for (const [cwd, queue] of [
+      ["/p/a", "pg-boss"],
+      ["/p/b", "BullMQ"],
+    ]) {
+      expect((await recalled(memory, "job queue", { cwd }))[0]).toContain(queue);
+    }
+  });
+
+  it("a forgotten session takes its date from a memory, and does not block the same words elsewhere", async () => {
+    const { memory } = await freshMemory();
+    const say = async (sessionId, at) => {
+      await memory.record({
+        agent: "x",
+        sessionId,
+        messages: [{ role: "user", text: "I live in Leeds.", at }],
+      });
+      await memory.improve();
+    };
+    await say("january", "2026-01-01");
+    await say("june", "2026-06-01");
+    await memory.forget({ id: "january" });
+    expect(await recalled(memory, "Leeds", { asOf: "2026-03-01" })).toEqual([]);
+    await memory.forget({ id: "june" });
+    await say("may", "2026-05-01");
+    expect(await texts(memory)).toEqual(["I live in Leeds."]);
+  });
+
+  it("forgetting the middle of a chain leaves its start replaced", async () => {
+    const { memory } = await freshMemory();
+    const ids = [];
+    for (const text of ["Soup.", "Salad.", "Stew."])
+      ids.push((await memory.remember({ text, supersedes: ids.at(-1) })).id);
+    await memory.forget({ id: ids[1] });
+    expect(await texts(memory)).toEqual(["Stew."]);
+    await expect(memory.update({ id: ids[0], text: "Stew." })).rejects.toMatchObject({ code: "conflict" });
+  });
+
+  it("a value that returns has two stretches, one yet to come replaces nothing, and a removed link stays removed", async () => {
+    const { memory } = await freshMemory();
+    const port = async (number, at) => (await memory.remember({ text: `The API port is ${number}.`, at })).id;
+    const [a, b] = [
+      await port(8080, "2026-01-01"),
+      await port(9443, "2026-02-01"),
+      await port(8080, "2026-03-01"),
+    ];
+    await memory.improve();
+    expect((await memory.timeline({ about: a })).entries.map(({ id, state }) => [id, state])).toEqual([
+      [a, "superseded"],
+      [b, "superseded"],
+      [a, "current"],
+    ]);
+
+    await port(7000, "2999-01-01");
+    await memory.associate({ from: a, to: b, type: "replaces", remove: true });
+    await memory.update({ id: b, text: "The API port is 9443 now." });
+    await memory.improve();
+    expect(await texts(memory)).toHaveLength(3);
+    expect(await memory.get({ id: a })).toMatchObject({ state: "current" });
+  });
+});

@@ -60,7 +60,8 @@ export function forget(scope: WriteScope, { id, at }: { id: string; at: number }
   for (const session of erasure.sessions) eraseSession(scope, passages, session);
   const [turn] = isEventId(id) ? eventsById(scope, [id]) : [];
   if (turn) eraseTurn(scope, passages, id);
-  for (const gone of [{ id }, ...erasure.memories, ...erasure.sessions]) addTombstone(scope, gone.id, at);
+  // A memory that went with its evidence gets none: another session may yet state the same.
+  for (const gone of [{ id }, ...erasure.sessions]) addTombstone(scope, gone.id, at);
   // Saving a session drops a title that could quote what has gone.
   for (const root of turn ? [turn.session] : erasure.sessions.map((session) => session.id)) {
     for (const session of withDescendants(scope, root)) if (session.title) saveSession(scope, session);

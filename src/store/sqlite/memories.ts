@@ -1,7 +1,7 @@
 import { defined } from "../../core/collections.ts";
 import { type EventId, type MemoryId, textKey } from "../../core/ids.ts";
 import { type Evidence, type MemoryRecord, saidAt } from "../../core/records.ts";
-import type { MemoryQuery } from "../knowledge.ts";
+import { clockSlackMs, type MemoryQuery } from "../knowledge.ts";
 import type { Indexed } from "../store.ts";
 import { type Connection, list, type Scope, type WriteScope } from "./connection.ts";
 import type { PassageWriter } from "./passages.ts";
@@ -12,15 +12,18 @@ export const selectMemories = `
     t.body
   FROM memories m CROSS JOIN texts t ON t.row = m.text`;
 
+const soon = `(unixepoch() * 1000 + ${clockSlackMs})`;
+const canReplace = `o.retracted_at IS NULL AND (o.valid_from <= ${soon} OR m.valid_from > ${soon})`;
+
 /** The rule of knowledge/standing.ts, for the present only. */
 export const isCurrent = `(m.retracted_at IS NULL
   AND NOT EXISTS (
     SELECT 1 FROM edges g CROSS JOIN memories o ON o.dataset = g.dataset AND o.id = g.from_id
-    WHERE g.dataset = m.dataset AND g.to_id = m.id AND g.type = 'replaces' AND o.retracted_at IS NULL
+    WHERE g.dataset = m.dataset AND g.to_id = m.id AND g.type = 'replaces' AND ${canReplace}
       AND max(o.said_at, coalesce(g.since, o.said_at)) >= m.said_at)
   AND NOT EXISTS (
     SELECT 1 FROM edges g CROSS JOIN memories o ON o.dataset = g.dataset AND o.id = g.to_id
-    WHERE g.dataset = m.dataset AND g.from_id = m.id AND g.type = 'replaces' AND o.retracted_at IS NULL
+    WHERE g.dataset = m.dataset AND g.from_id = m.id AND g.type = 'replaces' AND ${canReplace}
       AND o.said_at > max(m.said_at, coalesce(g.since, m.said_at))))`;
 
 /** Conditions on a memory's body, `t`, with one parameter each. Tags are given as JSON. */
@@ -117,7 +120,7 @@ export function saveMemory(
     `INSERT INTO memories (dataset, id, text, text_key, origin, valid_from, learned_at, said_at, retracted_at, replica, seq)
      VALUES (@dataset, @id, @text, @key, @origin, @validFrom, @learnedAt, @saidAt, @retractedAt, @replica, @seq)
      ON CONFLICT DO UPDATE SET text = @text, text_key = @key, origin = @origin, valid_from = @validFrom,
-       learned_at = @learnedAt, said_at = @saidAt, retracted_at = @retractedAt, linked = linked AND text = @text,
+       learned_at = @learnedAt, said_at = @saidAt, retracted_at = @retractedAt, linked = linked AND text_key = @key,
        replica = @replica, seq = @seq
      RETURNING row`,
     {
@@ -167,8 +170,12 @@ export function dropEvidence(
        WHERE row = @row AND first IS NOT NULL`,
       { row, replica, seq },
     );
-    if (changes === 0)
-      eraseMemory(scope, passages, sql.value("SELECT id FROM memories WHERE row = ?", row) ?? "");
+    const memory = sql.get<{ id: string; text: number; at: number }>(
+      "SELECT id, text, valid_from AS at FROM memories WHERE row = ?",
+      row,
+    );
+    if (changes > 0) sql.run("UPDATE passages SET at = ? WHERE text = ?", memory?.at, memory?.text);
+    else if (memory) eraseMemory(scope, passages, memory.id);
   }
 }
 
