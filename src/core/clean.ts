@@ -1,5 +1,6 @@
 /// <reference lib="es2024.string" />
 import { defined } from "./collections.ts";
+import { extended } from "./extended.ts";
 import { hermesAssistantText, hermesUserText } from "./hermes-turns.ts";
 import { runsWaymark, stripInjected } from "./injected.ts";
 import { limits } from "./limits.ts";
@@ -55,15 +56,16 @@ function cleanFacts(facts: SessionFacts): SessionFacts {
 function cleanEvent(event: TranscriptEvent, agent: string): TranscriptEvent {
   const { kind, text } = event;
   const tidy = agent === "hermes" ? hermesTurn(kind) : trimmed;
-  return defined({
-    ...event,
-    speaker: label(event.speaker),
-    text: kind === "edit" ? code(text) : cleanText(text, limits.speechChars, tidy),
-    command: prose(event.command, keptChars.command),
-    path: prose(event.path, limits.pathChars),
-    replaced: code(event.replaced),
-    output: output(event),
-  });
+  return defined(
+    extended(event, {
+      speaker: label(event.speaker),
+      text: kind === "edit" ? code(text) : cleanText(text, limits.speechChars, tidy),
+      command: prose(event.command, keptChars.command),
+      path: prose(event.path, limits.pathChars),
+      replaced: code(event.replaced),
+      output: output(event),
+    }),
+  );
 }
 
 function cleanResult(result: CallResult): CallResult {

@@ -1,3 +1,4 @@
+import { extended } from "../core/extended.ts";
 import { eventKey } from "../core/ids.ts";
 import { passagesOf } from "../core/passages.ts";
 import type { Passage, Place } from "../core/records.ts";
@@ -25,6 +26,9 @@ const latestTime = 253_402_300_799_999;
 
 export function prepareEvent(raw: TranscriptEvent): PreparedEvent {
   const at = raw.at !== undefined && raw.at >= 0 && raw.at <= latestTime ? Math.round(raw.at) : undefined;
-  const event = { ...raw, at, exitCode: Number.isSafeInteger(raw.exitCode) ? raw.exitCode : undefined };
+  const event = extended(raw, {
+    at,
+    exitCode: Number.isSafeInteger(raw.exitCode) ? raw.exitCode : undefined,
+  });
   return { event, key: eventKey(event), passages: passagesOf(event.kind, event) };
 }

@@ -1,3 +1,4 @@
+import { extended } from "../core/extended.ts";
 import { callKey, type SessionId, sessionIdOf } from "../core/ids.ts";
 import type { EventRecord } from "../core/records.ts";
 import type { CallResult } from "../core/transcript.ts";
@@ -82,7 +83,7 @@ async function reconcileSession(
     if (event.outcome === "unknown" && match?.outcome && match.outcome !== "unknown") return;
     const at = match?.onDisk ? (match.at ?? event.at) : (event.at ?? match?.at);
     const id = match?.id ?? (newIds.next().value as EventRecord["id"]);
-    events.push({ record: { ...event, id, session, key, position, at, onDisk: true }, passages });
+    events.push({ record: extended(event, { id, session, key, position, at, onDisk: true }), passages });
   });
 
   const change = { added: newKeys.length, times: events.map(({ record }) => record.at) };

@@ -43,9 +43,12 @@ export function texts(content: unknown): string[] {
   );
 }
 
+/** What agents write on every line, on a day that every month has. It needs none of `parseTime`'s costly checks. */
+const plainTime = /^\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}Z$/;
+
 /** Epoch milliseconds from ISO 8601, or from a count of seconds or milliseconds. */
 export function time(value: unknown): number | undefined {
-  if (typeof value === "string") return parseTime(value);
+  if (typeof value === "string") return plainTime.test(value) ? Date.parse(value) : parseTime(value);
   if (typeof value !== "number" || !(value > 0 && value < 1e14)) return undefined;
   return Math.round(value < 1e11 ? value * 1000 : value);
 }

@@ -1,3 +1,4 @@
+import { extended } from "../../core/extended.ts";
 import { runsWaymark } from "../../core/injected.ts";
 import type {
   CallResult,
@@ -73,7 +74,9 @@ export class SessionLog {
     const [first] = actions;
     // Left unopened, so that its output is dropped even when it comes in a later batch.
     if (!first || runsWaymark(first.command ?? "")) return;
-    const targets = actions.map((action) => ({ ...action, ...stamp, callId, outcome: "unknown" as const }));
+    const targets = actions.map((action) =>
+      extended(action, { callId, outcome: "unknown" as const, ...stamp }),
+    );
     for (const event of targets) this.#add(event);
     if (callId === undefined) return;
     this.#open.set(callId, { kind: first.kind, targets });
