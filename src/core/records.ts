@@ -36,6 +36,19 @@ export interface EventRecord extends TranscriptEvent {
   onDisk: boolean;
 }
 
+/** A turn as an extractor sees it. Only speech is extracted from: never tool output or documents. */
+export interface Turn {
+  id: EventId;
+  role: "user" | "assistant";
+  text: string;
+  /** When it was said, from which its relative dates count. */
+  at: number;
+  speaker?: string;
+  project?: string;
+  /** The end of the other party's turn before it. */
+  previous?: string;
+}
+
 /** One time that a memory was stated, and where, if a session lies behind it. */
 export interface Evidence {
   at: number;

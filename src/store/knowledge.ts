@@ -1,6 +1,6 @@
 // The part of the store's interface that holds memories and their edges.
 import type { EventId, MemoryId, SessionId } from "../core/ids.ts";
-import type { Edge, MemoryRecord } from "../core/records.ts";
+import type { Edge, MemoryRecord, Turn } from "../core/records.ts";
 
 export interface KnowledgeReads {
   /** In the order in which they were first stored. */
@@ -67,15 +67,8 @@ export interface MemoryQuery {
   limit: number;
 }
 
-export interface StoredTurn {
-  id: EventId;
-  role: "user" | "assistant";
-  /** Empty for a turn that is no one's own word: one that was rewound, or a subagent's. */
-  text: string;
-  at: number;
-  speaker?: string;
-  project?: string;
-  previous?: string;
+/** Its text is empty if it is no one's own word: a turn that was rewound, or a subagent's. */
+export interface StoredTurn extends Turn {
   agent: string;
   sessionId: string;
   session: SessionId;
