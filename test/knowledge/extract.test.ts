@@ -39,6 +39,22 @@ describe("keeps in the speaker's words", () => {
     ["fact", "The firm that insures the van is Allianz."],
     ["fact", "Standup was at 9, but it's now at 10."],
     ["fact", "Standup is on Monday."],
+    ["fact", "The session cookie lasts 7 days."],
+    ["fact", "Deploys need a manual approval."],
+    ["fact", "The boiler burns oil."],
+    ["fact", "Guests check in after 3pm."],
+    ["fact", "We pin Terraform to 1.5.7."],
+    ["fact", "I brew my own beer."],
+    ["fact", "We no longer use Sentry, errors go to Honeybadger."],
+    ["fact", "They moved my parking spot to level 5."],
+    ["fact", "I've changed therapists, I'm seeing Dr Rossi now."],
+    ["fact", "In this repo we use tabs, not spaces."],
+    ["decision", "We pushed Leo's bedtime back to 8pm."],
+    ["decision", "Set the cache TTL to 60 seconds."],
+    ["decision", "Switch the queue to pg-boss."],
+    ["decision", "Let's move the API to port 9443."],
+    ["decision", "Use Redis for the queue."],
+    ["preference", "Write commit messages in English."],
   ])("a %s: %s", (type, text) => {
     expect(extract(text)).toMatchObject([{ type, text }]);
   });
@@ -54,6 +70,10 @@ it.each([
   ["My name is Sam and I work at Stripe.", ["My name is Sam.", "I work at Stripe."]],
   ["Remember that the spare key hangs behind the shed", ["The spare key hangs behind the shed."]],
   ["Can you call my sister? She lives in Oslo.", ["My sister lives in Oslo."]],
+  ["Check the admin API. It listens on 9443 now.", ["The admin API listens on 9443 now."]],
+  ["The demo is off. We moved it to Monday.", ["We moved the demo to Monday."]],
+  ["Staging lives at stg.acme.test, can you curl it?", ["Staging lives at stg.acme.test."]],
+  ["Marta owns billing, ask her for a review.", ["Marta owns billing."]],
   ["\uFEFFI live in Lisbon\r\n\r\nI live in Lisbon\r\n", ["I live in Lisbon."]],
   ["```\nI live in Rome\n```\nI live in Lisbon.", ["I live in Lisbon."]],
 ])("keeps only what lasts in %j", (text, expected) => {
@@ -67,6 +87,10 @@ describe("leaves out", () => {
       "Delete logs in /tmp/old.",
       "Don't run the tests yet.",
       "Let's start with the parser.",
+      "Set the padding to 8px.",
+      "Move the file to src/utils.",
+      "Deploy changes to staging.",
+      "Unit tests for the parser",
     ],
     activity: [
       "fixed the import",
@@ -81,6 +105,8 @@ describe("leaves out", () => {
       "The CI is down.",
       "I got a 503 from the proxy.",
       "The build is red.",
+      "Redis keeps falling over.",
+      "The page loads slowly.",
       "I'm getting a 404 on /users.",
     ],
     questions: [
@@ -176,6 +202,18 @@ it("keeps from an assistant only an announced cause or decision, as the assistan
   ]);
   expect(said("The root cause is probably the `mailer` pool sharing one socket.")).toEqual([]);
   expect(said("I prefer tabs. Never force-push. The API runs on 9443.")).toEqual([]);
+});
+
+it("keeps a value that an assistant settled on request, once and as a fact", () => {
+  const reply = (previous, text = "Done. I set the cache TTL to 90 seconds.") =>
+    extract(text, { role: "assistant", previous });
+  expect(reply("Pick a shorter cache TTL")).toMatchObject([
+    { type: "fact", text: "The cache TTL is now 90 seconds (reported by the assistant)." },
+  ]);
+  expect(reply("Set the cache TTL to 90 seconds")).toEqual([]);
+  expect(reply("Why is the cache TTL so long?")).toEqual([]);
+  expect(reply("Raise the pool size")).toEqual([]);
+  expect(reply("Pick a shorter cache TTL", "I set it to 90 seconds.")).toEqual([]);
 });
 
 it("gives a bounded number of short statements from inside any turn", () => {

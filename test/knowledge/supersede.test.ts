@@ -27,6 +27,11 @@ describe("a newer statement", () => {
     ["I love spicy food.", "I can’t stand spicy food anymore."],
     ["We moved from npm to pnpm.", "We went back to npm."],
     ["I have two cats.", "I have 3 cats."],
+    ["Standup is at 9:30 every morning.", "Standup got pushed to 10:15."],
+    ["The cluster has three nodes.", "We scaled the cluster to five nodes."],
+    ["I see my physio on Wednesdays.", "I see my physio on Fridays now."],
+    ["The cache TTL is 300 seconds.", "The cache TTL is now 90 seconds (reported by the assistant)."],
+    ["Kiln colour: red", "Kiln colour: blue"],
   ])("replaces %j when it is %j", (earlier, later) => {
     expect(verdict(earlier, later)).toBe("replaces");
   });
@@ -42,6 +47,9 @@ describe("a newer statement", () => {
     ["I'm allergic to peanuts.", "I'm allergic to shellfish."],
     ["We deploy to AWS.", "We also deploy to Azure."],
     ["I visited Rome.", "I visited Kyoto."],
+    ["My flight to Rome is on 3 October.", "My flight from Rome is on 10 October."],
+    ["red kiln", "blue kiln"],
+    ["the red kiln in Leeds", "the blue kiln in Leeds"],
     ["I live in Berlin.", "I'm moving to Lisbon next summer."],
     ["I live in Berlin.", "I used to live in Munich."],
     ["The log level is info.", "Temporarily set the log level to debug."],
@@ -56,6 +64,24 @@ describe("a newer statement", () => {
     ["I have used Zotero.", "I have never used Zotero."],
   ])("only conflicts with %j when it is %j", (earlier, later) => {
     expect(verdict(earlier, later)).toBe("conflicts");
+  });
+
+  it.each([
+    "note # about topic @",
+    "Ticket # is assigned to @",
+    "Note #: the kiln belongs to @",
+    "memory number #",
+    "Shelf # is my job",
+    "The user likes item #",
+    "Run # took # seconds",
+  ])("leaves every other entry of the series %j alone", (form) => {
+    const entries = Array.from({ length: 100 }, (_, n) => ({
+      id: String(n),
+      at: n,
+      similarity: 0.95,
+      text: form.replaceAll("#", String(n)).replace("@", ["Ana", "Bo", "Cy"][n % 3]),
+    }));
+    expect(entries.flatMap((entry) => judge(entry, entries))).toEqual([]);
   });
 
   it("restates only what has the same names, numbers and polarity", () => {

@@ -1,5 +1,5 @@
 import type { Span } from "./prose.ts";
-import { anyOf, pattern } from "./words.ts";
+import { anyOf, orderVerb, pattern } from "./words.ts";
 
 export interface Clause extends Span {
   /** The punctuation and connective that join it to the clause before. */
@@ -19,7 +19,7 @@ const marker =
   scratch_that on_second_thoughts? after_all decision(?=:) rule(?=:) turns_out it_turns_out_that
   since(?=_(?:I|we|my|our)\\b) as(?=_(?:I|we|my|our)\\b) because given_that considering(?:_that)? it's_just_that
   speaking_of[^,]{1,60}, I_(?:should|forgot_to)_mention(?:_that)? did_I_mention(?:_that)?
-  I_(?:must|have_to)_(?:say|admit) (?:can|could|would)_you(?=_(?:please_)?(?:remember|always|never))
+  I_(?:must|have_to)_(?:say|admit) (?:can|could|would)_you(?=_(?:please_)?(?:remember|always|never|(?:set|change|switch|bump|raise|lower|pin)_.+_to_))
   (?:remember|keep_in_mind|bear_in_mind|don't_forget|note(?=_that|:))(?:_that)?(?!_(?:when|how|what|the_time|to_(?!always|never))\\b)`);
 const openers = pattern`^(?:${marker}(?:[,:!.]+ *| +[-–—] +| +|$))+`;
 
@@ -32,7 +32,10 @@ const boundary = new RegExp(
     |, +(?:and )?(?=${subject}|(?:${asking}|it|it's|she|he|they|now|never|always|by the way)\b)
     |(?<!\b(?:such|as (?:well|long|soon|much|far)|ever)|^(?:my )?\w{1,20}(?= and I\b)),? +${connective} +(?=(?:now )?(?:I|we)\b(?! both))
     |,? and (?=(?:need|was wondering|was hoping|would (?:like|love)|want to know)\b)
-    |,? +(?:but|because|given that) +(?=${subject}|now\b|it\b)|, (?:and|as) (?=the )`.source,
+    |,? +(?:but|because|given that) +(?=${subject}|now\b|it\b)|, (?:and|as) (?=the )
+    | and (?=(?:he|she|it|they)\b)|(?<=\b(?:left|quit|retired|resigned|stepped down)) and (?=my |our |the |\w+ \w+s )
+    |(?<=^(?:I|we|they) [^,]{2,80}) and (?=(?:my|our|the) (?:(?:\S+ ){1,3}(?:is|are) |\S+ \w+s .+ now\b))|, +(?:and )?(?=${orderVerb} (?:the|an?|my|me|her|him|them|it|this|that)\b)`
+    .source,
   "gi",
 );
 

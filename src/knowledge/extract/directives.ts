@@ -1,4 +1,4 @@
-import { anyOf, dated, pattern, recurring, workInHand } from "./words.ts";
+import { anyOf, dated, hasValue, pattern, recurring, toValue, workInHand } from "./words.ts";
 
 export const standingOrder = pattern`\b(?:from now on|going forward|from here on|in (?:the )?future|henceforth|as a rule
   |every time|whenever|at all times|under no circumstances)\b`;
@@ -16,6 +16,27 @@ const choose = anyOf(`go_with stick_(?:with|to) switch_(?:\\S+_){0,4}to migrate_
 const decision = pattern`^(?:let'?s|let us) (?:also |just |now )?(?:${choose} |use .+ (?:for|as|instead of|over) |(?:use|do) (?!both|more|so|them|\d)\S{3,}$|move (?:\S+ ){1,3}to [A-Z\d])
   |^(?:going with|decided (?:to|on)|settled on|switched (?:from|to)|switching (?:from|to)|migrated (?:from|to)) 
   |^use \S+(?: \S+)?,? (?:not|instead of|rather than) |^use (?!an? |the |my )\S+ for (?!the |an? )\w`;
+/** "Set the cache TTL to 60 seconds": the value stays after the task is done. */
+const setsValue = pattern`^(?:let'?s |let us )?(?:also |just |now )?${anyOf(`set change switch move bump raise lower increase
+  decrease reduce cut extend shorten pin upgrade downgrade migrate cap limit reschedule point`)} 
+  (?!to |back |over )(?<thing>(?:\S+ ){1,5}?)(?:from (?:\S+ ){1,3})?(?:to|at) (?<value>\S+(?: \S+){0,4})$`;
+/** A place in a file or on a screen. */
+const layout =
+  /\d(?:px|r?em|pt)\b|#[\da-f]{3,6}\b|\b(?:lines?|rows?|columns?|cells?|slides?|files?|folder|font|cursor)\b|\w\/|^the version $/i;
+/** "Write commit messages in English": a bare plural stands for every such thing, now and later. */
+const convention = pattern`^(?:${anyOf(`write send store keep name format indent put log deploy prefix sign route quote
+  address schedule book publish file express price`)} (?!(?:the|an?|this|these|those|some|me|us|\d+|two|three) )
+  (?:[\w-]+ ){0,2}[\w-]+[^s\W]s (?:in|to(?= \S*[@#/])|with|as|under|through|via|using|on|from)|indent (?:with|using)
+  |use (?!an? |the |my )(?:\S+ ){1,3}(?:for|in|as) (?!the |an? |now\b)(?=(?:\S+ ){0,2}\S+(?:s|ing)$))(?<! with(?= (?:just|only|an?|the)\b)) ?\S`;
+
+const namedChoice = /^[Uu]se (?:\p{Lu}\S* ){1,3}(?:for|as) (?:the|our|my) /u;
+
+function settlesValue(clause: string): boolean {
+  const { thing, value } = setsValue.exec(clause)?.groups ?? {};
+  if (!thing || !value || layout.test(thing) || layout.test(value) || workInHand.test(clause)) return false;
+  return hasValue(value) || toValue.test(clause) || (/switch|migrate/i.test(clause) && !value.includes(" "));
+}
+
 const reminder = /^(?:remind me|(?:remember|don't forget) to) /i;
 const option = pattern`\b(?:option|approach|plan|number|the (?:first|second|third|last|latter|former|other))\b(?: \w+)?$|\bwith \w$|\bfor (?:that|this|it)$`;
 
@@ -23,6 +44,8 @@ const option = pattern`\b(?:option|approach|plan|number|the (?:first|second|thir
 export function directiveType(clause: string): string | undefined {
   if (rule.test(clause)) return "preference";
   if (decision.test(clause) && !option.test(clause) && !workInHand.test(clause)) return "decision";
+  if (settlesValue(clause) || (namedChoice.test(clause) && !workInHand.test(clause))) return "decision";
+  if (convention.test(clause) && !workInHand.test(clause)) return "preference";
   if (reminder.test(clause) && (dated.test(clause) || recurring.test(clause))) return "commitment";
   return undefined;
 }

@@ -1,12 +1,9 @@
 import type { Statement, Turn } from "../statement.ts";
 import { withDates } from "./dates.ts";
-import { announcedIn } from "./findings.ts";
+import { announcedIn, settledIn } from "./findings.ts";
 import { mask, maxTurnChars, ownSentences, remarkChars } from "./prose.ts";
 import { acceptedProposal } from "./references.ts";
 import { type Found, statedIn } from "./sentence.ts";
-
-/** Raise it when the rules improve, so that `improve --redo` knows which turns to go over. */
-export const extractorVersion = 2;
 
 export const maxStatements = 12;
 
@@ -27,8 +24,14 @@ function toStatement({ text, type, start, end, explicit }: Found, turn: Turn): S
   };
 }
 
-function findAll({ role, text, previous }: Turn): Found[] {
-  if (role === "assistant") return announcedIn(mask(text.slice(0, maxTurnChars)));
+function findAll({ role, text, previous }: Pick<Turn, "role" | "text" | "previous">): Found[] {
+  if (role === "assistant") {
+    const said = mask(text.slice(0, maxTurnChars));
+    const settled = settledIn(said, previous);
+    // Where the user's order gave the value, it is remembered in their words.
+    const ordered = settled.length > 0 && findAll({ role: "user", text: previous ?? "" }).length > 0;
+    return [...announcedIn(said), ...(ordered ? [] : settled)];
+  }
   const accepted = acceptedProposal(text, previous);
   if (accepted) return [{ text: accepted, type: "decision", start: 0, end: text.length, explicit: false }];
   return ownSentences(text).flatMap((sentence, n, sentences) =>

@@ -1,3 +1,4 @@
+import { readsAsEnglish } from "./agreement.ts";
 import {
   adverb,
   anyOf,
@@ -10,6 +11,7 @@ import {
   pattern,
   recurring,
   stateVerb,
+  toValue,
   workInHand,
 } from "./words.ts";
 
@@ -37,7 +39,7 @@ const restricted =
 const wouldRather = begins("rather prefer never");
 const routine = pattern`^${adverbs}${habit} ${adverbs}
   (?!(?:thought|knew|heard|said|meant|need|want|see|ask|wonder|reali[sz]e|notice|consider)\w*\b)\w`;
-const wantsOfYou = pattern`^${adverbs}(?:don't )?(?:want|like|need) (?:you to (?:always|never|stop)|all .+ to|you to .+ (?:from now on|going forward|in (?:the )?future))\b`;
+const wantsOfYou = pattern`^${adverbs}(?:don't )?(?:want|like|need) (?:you to (?:always|never|stop)|(?:your )?(?:answers|replies|responses) \w+|all .+ to|you to .+ (?:from now on|going forward|in (?:the )?future))\b`;
 
 const decides = begins(String.raw`decided agreed_(?:to|on|that) chose chosen picked(?!_up) settled_on opted
   went_with gone_with standardi[sz]ed_on (?:going|sticking)_with going_to_(?:use|go_with|switch)
@@ -63,6 +65,10 @@ const ongoing = pattern`^${adverbs}(?:not )?${anyOf(`using living working learni
   attending expecting volunteering collecting practi[sc]ing dating driving leaving joining starting dropping
   replacing paying running preparing getting_married`)} (?!(?:on )?an? \w+$)`;
 
+/** "Tracking bugs in Linear now", "insured with Aviva". */
+const newPractice = pattern`^(?:now \w+ing (?!the |an? )|\w+ing (?!the |an? ).+ (?:now|these days|from now on)$)`;
+const arranged = pattern`^${adverbs}(?:${pastVerb}) (?:with|at|on|in|to|for) `;
+
 const state = pattern`^${adverbs}(?:(?:don'?t|do not) ${adverbs})?(?:${stateVerb}|used to)\b`;
 /** The present tense also tells the steps that lead to a fault: "I open the page and ...". */
 const step = begins("open close connect send log_in");
@@ -82,15 +88,30 @@ const chore =
   pulled cloned opened closed looked heard learned tried_(?:to|running) thought`);
 const inTheMind = pattern`^${adverbs}(?:\w+n't )?(?:want|need|think|know|feel|see|mean|can|should|was|were
   |appreciate|understand|get|have|had|agree|realize|remember)\b`;
+/** Any verb in the simple present, with something after it. */
+const simplePresent = pattern`^${adverbs}(?:(?:don'?t|do not) ${adverbs})?
+  (?!(?:${adverb}|${pastVerb}|\w{3,}ing|\w+'t|cannot|could|may|must|shall|not)\b)[a-z-]{2,} \S`;
+/** Verbs that perform something in the conversation, or tell the steps to a fault. */
+const inTheMoment = pattern`^${adverbs}(?:(?:don'?t|do not) ${adverbs})?${anyOf(`want need think know feel see mean ask say
+  tell hope guess wonder notice expect suggest propose recommend apologi[sz]e thank promise admit bet doubt forget
+  recall mind care understand get have agree disagree remember appreciate find hear click press tap type paste
+  try look wait take_it give_up stand`)}\b`;
+const supplied = pattern`^${adverbs}(?:get (?:my|our|paid|up)|need (?:at least )?(?:\d+|two|three) \w+ (?:for|per|on|before))\b`;
 const beenDoing = pattern`^${adverbs}been (.+)`;
 const lasting = /\b(?:for|since|lately|recently|my)\b/i;
 
 function afterBe(rest: string): string | undefined {
   if (fond.test(rest)) return "preference";
+  if (newPractice.test(rest) && (hasValue(rest) || !/now$/.test(rest)) && !passing.test(rest)) return "fact";
   if (workInHand.test(rest)) return undefined;
+  if (arranged.test(rest) && hasValue(rest) && !passing.test(rest)) return "fact";
   const planned = /^(?:\w+ )?(?!(?:think|look|try|wonder|hop|feel|consider))\w+ing\b/i.test(rest);
   if (planned && dated.test(rest) && !/\b(?:since|ago|last)\b/i.test(rest)) return "commitment";
-  if (changed.test(rest) && /\b(?:seeing|back (?:to|on|in|at))\b/.test(rest)) return "fact";
+  if (
+    /^back to \w+ing /.test(rest) ||
+    (changed.test(rest) && /\b(?:seeing|back (?:to|on|in|at))\b/.test(rest))
+  )
+    return "fact";
   const named = /^\p{Lu}\p{Ll}+(?:$|,| \p{Lu})/u.test(rest);
   return named || ongoing.test(rest) || (standing.test(rest) && !passing.test(rest)) ? "fact" : undefined;
 }
@@ -102,16 +123,28 @@ function afterHaveBeen(rest: string): string | undefined {
   return lasts || hasValue(rest) ? "fact" : undefined;
 }
 
-function afterSubject(rest: string, isWe: boolean): string | undefined {
+function afterSubject(rest: string, isWe: boolean, volunteered: boolean): string | undefined {
   if (likes.test(rest) || restricted.test(rest) || wantsOfYou.test(rest)) return "preference";
   if (routine.test(rest)) return "preference";
-  if (step.test(rest) && !recurring.test(rest) && !dated.test(rest) && !/\d/.test(rest)) return undefined;
+  if (step.test(rest) && !isWe && !recurring.test(rest) && !dated.test(rest) && !/\d/.test(rest))
+    return undefined;
   if (state.test(rest) && (!workInHand.test(rest) || /^use | (?:with|on|in) \p{Lu}/u.test(rest)))
     return "fact";
   if (workInHand.test(rest)) return undefined;
   if (intends.test(rest)) return dated.test(rest) ? "commitment" : undefined;
   if (change.test(rest)) return isWe ? "decision" : "fact";
   if ((owns.test(rest) && !(isWe && bareNoun.test(rest))) || milestone.test(rest)) return "fact";
+  if (event.test(rest) && toValue.test(rest) && !inTheMind.test(rest)) return isWe ? "decision" : "fact";
+  if (
+    volunteered &&
+    simplePresent.test(rest) &&
+    readsAsEnglish(rest) &&
+    !inTheMoment.test(rest) &&
+    !inTheMind.test(rest)
+  )
+    return "fact";
+  if (/^(?:see|have|get) /.test(rest) && recurring.test(rest)) return "fact";
+  if (volunteered && supplied.test(rest)) return "fact";
   if (chore.test(rest) || inTheMind.test(rest)) return undefined;
   const marked = event.test(rest)
     ? dated.test(rest) || /\b(?:recently|my)\b/i.test(rest) || / \p{Lu}\p{Ll}|[$€£]\d/u.test(rest)
@@ -121,15 +154,17 @@ function afterSubject(rest: string, isWe: boolean): string | undefined {
 
 /** Diary style leaves the subject out: "Just moved to Berlin". */
 const unspoken = pattern`^${adverbs}(?:(?!changed|turned|started|stopped|renamed|picked)${changeVerb}|got an? new|(?:started|stopped) (?:\w+ing|at|a new))\b`;
+const unspokenChange = pattern`^${adverbs}\w+[^e\W]ed (?:the|my|our) .+ ${toValue.source}`;
 const unspokenBe = pattern`^(?:now )?(?:using|living|working (?:at|for|from)|moving to) `;
 const existential =
   /^there(?:'s| is| are) .+ (?:in|on|at) (?:my|our) (?:team|family|household|company|office|class)\b/i;
 
 /** The type of memory in a clause whose subject is "I" or "we", spoken or not, if there is one. */
-export function firstPersonType(clause: string): string | undefined {
+export function firstPersonType(clause: string, volunteered: boolean): string | undefined {
   if (
     unspoken.test(clause) ||
     existential.test(clause) ||
+    unspokenChange.test(clause) ||
     (unspokenBe.test(clause) && changed.test(clause))
   ) {
     return workInHand.test(clause) ? undefined : "fact";
@@ -145,5 +180,8 @@ export function firstPersonType(clause: string): string | undefined {
   }
   if (be) return afterBe(rest);
   const been = have && beenDoing.exec(rest)?.[1];
-  return (been && afterHaveBeen(been)) || (been && !change.test(rest) ? undefined : afterSubject(rest, isWe));
+  return (
+    (been && afterHaveBeen(been)) ||
+    (been && !change.test(rest) ? undefined : afterSubject(rest, isWe, volunteered))
+  );
 }

@@ -1,4 +1,16 @@
-import { anyOf, month, pattern, period, season, weekday } from "./words.ts";
+import { byAgreement } from "./agreement.ts";
+import {
+  adverb,
+  anyOf,
+  changeVerb,
+  month,
+  orderVerb,
+  pastVerb,
+  pattern,
+  period,
+  season,
+  weekday,
+} from "./words.ts";
 
 const place = anyOf("project repo repository codebase team company house machine laptop service");
 const anchored = new RegExp(
@@ -11,9 +23,15 @@ const pointsBack = pattern`^(?:\S+ ){0,4}(?:it|them|him|they|there|here|her$|tha
 const aboutTheReply = pattern`^(?:\S+ ){0,7}(?:your(?! (?:answers|replies|responses))|ideas?|suggestions?|the sound of|recommendations|you (?:mentioned|suggested|said|gave))\b
   |^I (?:\w+ )?(?:like|love) (?:how|that|what|the way|the \w+$|the .* (?:ideas?|options?|tips?))\b`;
 
+/** In "they moved my desk to the third floor", who did it does not matter. */
+export const changedByOthers = pattern`^they(?:'ve| have)?(?: ${adverb})* (?:${changeVerb}|${pastVerb}) (?=(?:my|our|the) .+ to \S)`;
+
 /** Whether a clause leans on something outside it, and so would mean nothing in a later session. */
 export function dangles(clause: string): boolean {
-  const text = clause.replace(anchored, "then").replace(/\bth(?:at|is) (?=\p{Lu}\w)/gu, "the ");
+  const text = clause
+    .replace(changedByOthers, "")
+    .replace(anchored, "then")
+    .replace(/\bth(?:at|is) (?=\p{Lu}\w)/gu, "the ");
   return pointsBack.test(text) || aboutTheReply.test(text);
 }
 
@@ -23,13 +41,28 @@ const ownedThing =
 const leadingSubject =
   /^(?!I\b|We\b|It\b|Th(?:is|at|ere)\b)((?:[Tt]he|[Mm]y|[Oo]ur)(?: [\w-]+){1,3}?|\p{Lu}[\p{L}-]+(?: \p{Lu}[\p{L}-]+)?) (?:is|was|are|were|has|used to|moved|left|joined|changed)\b/u;
 
-/** Puts in place of a leading pronoun the one thing that the clause before is about. */
-export function resolveSubject(clause: string, before: string): string {
+const soleObject = pattern`^(?:(?:can|could) you |please )?(?:${orderVerb}|about|regarding|as for|you know)(?: at)? 
+  ((?:the|my|our)(?: (?!(?:for|to|in|on|and|with|of|please|again)\b)[\w'-]+){1,3})$`;
+const ownObject = /^(?:I|[Ww]e)(?:'ve)?(?: just)? \w+ ((?:my|our)(?: [a-z-]+){1,2})$/;
+const changedObject = pattern`(?<=^(?:I|we|they|let's)(?:'ve| have)?(?: ${adverb})* \w+ )it(?= (?:\w+ )?(?:to|from|with) )`;
+
+/** The one thing that a clause is about: its subject, or all that follows an order's verb. */
+function topicOf(clause: string): string | undefined {
+  const named = leadingSubject.exec(clause)?.[1] ?? (soleObject.exec(clause) ?? ownObject.exec(clause))?.[1];
+  return named ?? (/^(?:the|my|our) /i.test(clause) ? byAgreement(clause)?.subject : undefined);
+}
+
+/** Puts in place of a pronoun the one thing that the clause before is about. */
+export function resolvePronoun(clause: string, before: string): string {
+  if (changedObject.test(clause)) {
+    const thing = topicOf(before)?.replace(/^(?:The|My|Our) /, (word) => word.toLowerCase());
+    return clause.replace(changedObject, (it) => thing ?? it);
+  }
   const [found, , verb, possessive] = pronoun.exec(clause) ?? [];
-  if (!found) return clause;
+  if (!found || changedByOthers.test(clause)) return clause;
   const owned = before.match(ownedThing);
   const personal = !/^(?:it|they|their)/i.test(found);
-  const name = leadingSubject.exec(before)?.[1] ?? (personal && owned?.length === 1 ? owned[0] : undefined);
+  const name = topicOf(before) ?? (personal && owned?.length === 1 ? owned[0] : undefined);
   if (!name) return clause;
   const rest = clause.slice(found.length);
   if (possessive) return `${name}'s${rest}`;

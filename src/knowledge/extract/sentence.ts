@@ -2,7 +2,7 @@ import { asks, type Clause, clausesOf, forTheMoment, hedged } from "./clauses.ts
 import { directiveType, standingOrder } from "./directives.ts";
 import { firstPersonType } from "./first-person.ts";
 import type { Span } from "./prose.ts";
-import { dangles, resolveSubject } from "./references.ts";
+import { dangles, resolvePronoun } from "./references.ts";
 import { thirdPersonType } from "./third-person.ts";
 import { changed, dated, pattern, period, season, weekday } from "./words.ts";
 
@@ -20,11 +20,13 @@ const asksToRemember = /\b(?:remember|in mind|don't forget|for future reference)
 /** A phrase of time or scope before the subject: "Since May, ...", "For the job queue we ...". */
 const setting = pattern`^(?:now|nowadays|these days|lately|recently|currently|usually|normally|yesterday|today|tomorrow|tonight
   |(?:last|next|this|every|most) (?:${period}|${season}|${weekday})s?|as of (?:\w+ ?){1,3}?(?=,)|as of \w+),? 
-  |^(?:for|in|at|on|since|as|after|starting|due to|being|when|with|about|\w+ \w+ ago)\b[^,]{0,70}, 
-  |^(?:(?:for|in|at|on|since|with) [^,]{2,70}?|\w+ \w+ ago) (?=(?:I|we|let's)\b)`;
+  |^(?:for|in|at|on|since|as|after|starting|due to|being|when|with|about|\w+ \w+ ago)\b[^,]{0,70}, (?!not )
+  |^(?:(?:for|in|at|on|since|with|after|following) [^,]{2,70}?|\w+ \w+ ago) (?=(?:I|we|let's)\b)`;
 const scope = pattern`^(?:for|in|at|on|since|as|after|starting|due to|being|when(?:ever)?|before|with|from now on|going forward|last|these days|now)\b[^,]{0,70}$`;
 const role =
   /^as ((?:an?|someone who) (?!result|rule|user|first|start|matter|next|test|side|bonus|follow|last|reminder|quick)[^,]{3,120})$/i;
+/** "I changed dentists" waits for the clause that names the new one. */
+const bareChange = /\b(?:changed|switched|moved|swapped) [a-z]+$/;
 const reason = /because|since|\bas\b/i;
 const request = pattern`^(?:I|we)(?:'m|'re|'d|'ll|'ve| am| was)?(?: \w+)? (?:want|need|like to|love to|looking|trying|thinking|curious|appreciate)\b
   |\b(?:you|your|let's|let me|tell me|give me|help me|show me)\b`;
@@ -35,7 +37,7 @@ const foreignWord =
 const isForeign = (text: string) => foreignWord.test(text) && !/\b(?:the|my|our|of|and|to)\b/i.test(text);
 
 function typeOf(text: string, volunteered: boolean): string | undefined {
-  return directiveType(text) ?? firstPersonType(text) ?? thirdPersonType(text, volunteered);
+  return directiveType(text) ?? firstPersonType(text, volunteered) ?? thirdPersonType(text, volunteered);
 }
 
 function judge(text: string, explicit: boolean, volunteered: boolean): string | undefined {
@@ -96,13 +98,18 @@ export function statedIn(sentence: Span, before: Span | undefined, volunteered: 
     const explicit =
       asksToRemember.test(clause.joint.replace(/^\W+$/, "") + clause.opener) &&
       !/^do you/i.test(sentence.text);
-    const text = resolveSubject(clause.text, antecedent).replace(role, "I am $1");
+    const text = resolvePronoun(clause.text, antecedent).replace(role, "I am $1");
+    // What comes before the asking is stated: "Staging is on 8443, can you check it?"
+    const inQuestion =
+      question && !clauses.some((later) => later.start > clause.start && asks.test(later.text));
     const type =
-      text.length > maxStatementChars ? undefined : judge(text, explicit, volunteered && !question);
+      text.length > maxStatementChars ? undefined : judge(text, explicit, volunteered && !inQuestion);
     const joins =
       open &&
       clause.end - open.start <= maxStatementChars &&
-      (!type || /because/i.test(clause.joint) || (/but/i.test(clause.joint) && changed.test(text)));
+      (!type ||
+        /because/i.test(clause.joint) ||
+        ((/but/i.test(clause.joint) || bareChange.test(open.text)) && changed.test(text)));
     if (open && joins && completes(clause)) {
       open.text += sentence.text.slice(open.end - sentence.start, clause.end - sentence.start);
       open.end = clause.end;

@@ -1,3 +1,5 @@
+import { byAgreement, type Predication } from "./agreement.ts";
+import { changedByOthers } from "./references.ts";
 import {
   adverb,
   anyOf,
@@ -5,9 +7,11 @@ import {
   changeVerb,
   dated,
   hasValue,
+  pastVerb,
   pattern,
   recurring,
   stateVerb,
+  toValue,
   workInHand,
 } from "./words.ts";
 
@@ -15,6 +19,8 @@ const auxiliary =
   anyOf(`is are isn't aren't was were has have had will must can(?=_now|_only) can't cannot doesn't don't won't
   gets? got`);
 const isAuxiliary = pattern`^${auxiliary}$`;
+const isPast = pattern`^${pastVerb}$`;
+const replaces = /\b(?:instead of|from .+ to|now$)/;
 const present = `(?:${stateVerb}|${anyOf("prefer like love hate dislike enjoy avoid allow include accept")})`;
 const adverbs = `(?: ${adverb})*`;
 const noArticle = String.raw`(?<!\b(?:the|my|our|an?|to))`;
@@ -29,10 +35,19 @@ const shapes = [
   /^(?<subject>\S+(?: \S+){0,3}?)(?<verb>'s) (?<rest>(?:now|the|my|our|at|on|in|moved|been) .*)/,
   // Any verb at all, where the words beside it show that it is one.
   pattern`^(?<subject>\S+(?: \S+){0,3}?)${noArticle} (?:now|no longer|always|never|usually) (?<verb>\w+) (?<rest>.+)`,
-  pattern`^(?<subject>(?:the|my|our)(?: \S+){1,3}?) (?<verb>\w{2,}[^siu\W]s) (?<rest>(?:every|in|at|after) (?:\d|midnight|noon).*)`,
-  pattern`^(?<subject>\S+s|the \S+(?: \S+)?)${adverbs} (?<verb>needs?) (?<rest>(?:at least )?(?:\d+|one|two|three) .+)`,
-  pattern`^(?<subject>\S+(?: \S+){0,2}?)${noArticle} (?<verb>\w{2,}[^siu\W]s)(?<!wards|ways|times|sides) (?<rest>(?:the|our|my) .+)`,
 ];
+
+/** The ways to read a clause as subject, verb and remainder, the surest first. */
+function* readingsOf(clause: string): Iterable<Predication> {
+  for (const shape of shapes) {
+    const { subject, verb, rest } = shape.exec(clause)?.groups ?? {};
+    if (subject && verb && rest) yield { subject, verb, rest };
+  }
+  const found = byAgreement(clause);
+  // A past tense that no list knows is an event, unless it leads to a new value.
+  if (found && (!isPast.test(found.verb) || toValue.test(found.rest) || replaces.test(found.rest)))
+    yield found;
+}
 
 /** Words that begin a request, a question or a vague subject, never the name of a thing. */
 const noSubject = pattern`^${anyOf(`I we you your it its he she they his her their this that these those there here
@@ -59,6 +74,11 @@ const talk = pattern`\b(?:questions?|answers?|responses?|suggestions?|ideas?|tip
 const passingState = anyOf(`too down up(?!_to|_for) slow stuck frozen wrong incorrect missing empty flaky fine
   ok(?:ay)? done ready correct right weird odd off unhappy better worse unclear fixed merged gone back null
   undefined work sense to_be`);
+/** How something looks or misbehaves at the moment. */
+const symptom = pattern`^(?:(?:look|seem|sound|feel|appear|complain|hang|freeze|throw|flicker|break|overlap|exit|panic
+  |say|mean|pass|stall|leak|help|make)s? |(?:return|print|show|display|render)s? (?!\w+s (?:in|as) )|keeps? \w+ing\b|needs? (?:to|\w+ing|more|some|work)\b
+  |(?:doesn't|don't|won't) (?:work|load|start|compile|build|open|show|seem|look|match)\b|work(?:s|ed)? (?:now|again|fine|great|well)(?! \w)
+  |takes? (?:forever|ages|too)\b|\w+s (?!(?:dai|week|month|night|year|hour|quarter|remote|local|automatical|manual)ly)\w+ly$|.* when I )`;
 const statusColour = /\b(?:build|CI|pipeline|tests?|main|checks?) (?:is|are) (?:\w+ )?(?:red|green)\b/i;
 const passing = pattern`^(?:(?:${adverb}|not|been|be|so|very|quite|pretty|a bit) )*(?:${passingState}\b(?! (?:\d|to|on|in|at))
   |(?!(?:us|liv|work|mov|listen|study|lead|leav|join|switch|com|visit|start|turn|tak|manag|retir|gett)ing|running on)\w{2,}ing\b
@@ -73,16 +93,17 @@ const opinion = pattern`^(?:\w+ ){0,3}?(?:such|good|great|bad|amazing|awesome|ni
  */
 export function thirdPersonType(clause: string, volunteered: boolean): string | undefined {
   const owned = /^(?:my|our|this (?:project|repo\w*|codebase|team)) /i.test(clause);
+  if (volunteered && changedByOthers.test(clause) && !workInHand.test(clause)) return "fact";
   if (!owned && (!volunteered || noSubject.test(clause))) return undefined;
   if (affectsMe.test(clause)) return "preference";
   if (appointment.test(clause) && dated.test(clause)) return "commitment";
-  for (const shape of shapes) {
-    const { subject, verb, rest } = shape.exec(clause)?.groups ?? {};
-    if (!subject || !verb || !rest || clauseInSubject.test(subject.replace(relativeClause, "$1"))) continue;
+  for (const { subject, verb, rest } of readingsOf(clause)) {
+    if (clauseInSubject.test(subject.replace(relativeClause, "$1"))) continue;
     const linking = isAuxiliary.test(verb) || verb === "'s";
     if (/^(?:and|or) /.test(rest) || talk.test(subject) || verbFirst.test(`${subject} `)) return undefined;
     if (linking && (passing.test(rest) || statusColour.test(clause) || workInHand.test(rest)))
       return undefined;
+    if (symptom.test(`${verb} ${rest}`) && !recurring.test(rest)) return undefined;
     if (/\bfavou?rite|\bprefer|\bgo-to\b/i.test(subject) && owned) return "preference";
     const specific = hasValue(rest) || changed.test(clause) || recurring.test(rest) || dated.test(rest);
     if (opinion.test(rest) && !(owned && specific)) return undefined;
@@ -92,7 +113,9 @@ export function thirdPersonType(clause: string, volunteered: boolean): string | 
     const named = /^(?!The\b)\p{Lu}\S*$|\s\p{Lu}|^\S+\p{Lu}/u.test(subject);
     const placed = /^(?:an?|the|my|our|in|at|on|by|to|from|under|\w+ed (?:in|at|on|by|to|with)) /i.test(rest);
     const setting = /^the \S+ \S+/i.test(subject) && !rest.includes(" ");
-    return named || placed || setting || !linking ? "fact" : undefined;
+    const measured =
+      /^(?:\w+ )?(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|noon|midnight)\b/.test(rest);
+    return named || placed || setting || measured || !linking ? "fact" : undefined;
   }
   return undefined;
 }

@@ -44,7 +44,20 @@ export const changeVerb = anyOf(`moved relocated switched migrated changed upgra
 
 export const pastVerb =
   anyOf(String.raw`\w+[^e\W]ed went got had took saw met made won ran spent gave read wrote flew
-  drove paid lost came found built beat hit sent put set sold bought quit left broke caught taught gone taken`);
+  drove paid lost came found built beat hit sent put set sold bought quit left broke caught taught gone taken
+  rewrote rewritten rebuilt redid cut split brought grew grown shrank shrunk rose fell froze kept threw overtook`);
+
+/** Verbs with which an order usually begins, and a subject seldom does. */
+export const orderVerb =
+  anyOf(`add ask apply bump check clean compare convert copy count create delete describe
+  disable draft draw enable explain fetch find fix generate give help implement install investigate let list look
+  make mark merge move open print pull push put read redo refactor remind remove rename replace rerun restart
+  revert rewrite run save send set show skip sort split start stop suggest summari[sz]e tell try undo update
+  use verify write`);
+
+/** A new value after "to": "back to 8pm", "up to $40", "to Friday". */
+export const toValue = pattern`\b(?:to|until) (?:\w+ )?(?:[$€£v]?\d|${weekday}|${month}\b|noon|midnight
+  |(?:two|three|four|five|six|seven|eight|nine|ten|twelve)\b)`;
 
 /** Whether a text holds a name, a number or an identifier. */
 export const hasValue = (text: string): boolean => /[\p{Lu}\d`/]|\w[.-]\w/u.test(text);
@@ -60,7 +73,8 @@ export const recurring = pattern`\b(?:(?:every|each) (?:\w+ )?(?:${period}|${wee
 export const changed = pattern`\b(?:now|nowadays|these days|no longer|any ?more|instead of|from now on)\b`;
 
 /** Work on code that is over when the task is. */
-export const workInHand = pattern`\b(?:errors?|bugs?|typos?|warnings?|exceptions?|stack ?trace|traceback|diff
+export const workInHand = pattern`\b(?:(?<!(?:^|, |\b(?:for|and|log|send|track|report|route) ))(?:error|bug|warning|exception)s
+  |(?:error|bug|warning|exception)(?! (?:track|report|monitor|budget|alert|bount)\w*)|typos?|stack ?trace|traceback|diff
   |[\w-]+\.(?:tsx?|jsx|py|go|rs|rb|java|cpp|css)|(?:started|stopped|running) the \w+(?: now)?$|try again|(?:got|getting|get) an? [45]\d\d|helper
   |imports?|conflicts?|fail\w*|broken|crash\w*|refactor\w*|debug\w*|the (?:tests?|changes?|fix|file|function
   |code|output|command|script|line|comments?|PR|patch|issue|problem))\b`;

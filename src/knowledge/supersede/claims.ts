@@ -1,4 +1,5 @@
 import { type Clause, classOf, clausesOf, isContent } from "./clauses.ts";
+import { isClaim, serialOf } from "./entries.ts";
 import { looksPast, opposites, plentiful, stem } from "./lexicon.ts";
 import { partsOf, relationOf, upright, valuesOf } from "./roles.ts";
 import { type Standing, standingOf, withoutWhen } from "./standing.ts";
@@ -115,10 +116,18 @@ function claimsIn(given: Clause, earlier: Claim | undefined, text: string): Clai
   return [claim, { ...claim, terms: [...topic, ...valuesOf(parts.left)], negated: true }];
 }
 
-export function claimsOf(statement: string): Claim[] {
+export interface Reading {
+  claims: Claim[];
+  /** It says something of something, and is no bare phrase. */
+  asserts: boolean;
+  /** The number of the entry that it is about, as in "note 12". */
+  serial?: string;
+}
+
+export function readingOf(statement: string): Reading {
   const text = statement.slice(0, MAX_CHARS);
   const claims: Claim[] = [];
-  for (const clause of clausesOf(tokenise(withoutWhen(text))))
-    claims.push(...claimsIn(clause, claims.at(-1), text));
-  return claims;
+  const tokens = tokenise(withoutWhen(text));
+  for (const clause of clausesOf(tokens)) claims.push(...claimsIn(clause, claims.at(-1), text));
+  return { claims, asserts: isClaim(tokens), serial: serialOf(tokens) };
 }

@@ -1,5 +1,5 @@
 import type { MemoryId } from "../../core/ids.ts";
-import { type Claim, claimsOf } from "./claims.ts";
+import { type Claim, type Reading, readingOf } from "./claims.ts";
 import { compare } from "./compare.ts";
 import type { Verdict } from "./verdict.ts";
 
@@ -16,16 +16,16 @@ export interface Claimed {
 export type Neighbour = Claimed & { similarity?: number };
 
 const MAX_CACHED = 20_000;
-const cache = new Map<string, Claim[]>();
+const cache = new Map<string, Reading>();
 
-function parsed(text: string): Claim[] {
-  let claims = cache.get(text);
-  if (!claims) {
+function parsed(text: string): Reading {
+  let reading = cache.get(text);
+  if (!reading) {
     if (cache.size >= MAX_CACHED) cache.clear();
-    claims = claimsOf(text);
-    cache.set(text, claims);
+    reading = readingOf(text);
+    cache.set(text, reading);
   }
-  return claims;
+  return reading;
 }
 
 const isPersonal = (claims: readonly Claim[], text: string) =>
@@ -41,7 +41,9 @@ const standsAlone = (claim: Claim) =>
   claim.terms.some(({ role }) => role === "topic" || role === "relation");
 
 function relate(older: Claimed, newer: Claimed, similarity: number): Omit<Verdict, "other"> | undefined {
-  const [before, after] = [parsed(older.text), parsed(newer.text)];
+  const [was, is] = [parsed(older.text), parsed(newer.text)];
+  if (was.serial && is.serial && was.serial !== is.serial) return undefined;
+  const [before, after] = [was.claims, is.claims];
   if (older.project && newer.project && older.project !== newer.project) {
     const personal =
       isPersonal(after, newer.text) || after.every(({ terms }) => terms.some(({ guessed }) => guessed));
@@ -51,6 +53,7 @@ function relate(older: Claimed, newer: Claimed, similarity: number): Omit<Verdic
     const found = after.map((other) => compare(claim, other, similarity));
     return (["restates", "replaces", "conflicts"] as const).find((type) => found.includes(type));
   });
+  if (!(was.asserts && is.asserts) && outcomes.some((outcome) => outcome !== "restates")) return undefined;
   if (outcomes.includes("replaces")) {
     const partly = before.some((claim, index) => !outcomes[index] && standsAlone(claim));
     if (!partly) return { type: "replaces", confidence: after.some(({ change }) => change) ? 0.9 : 0.75 };
@@ -62,7 +65,7 @@ function relate(older: Claimed, newer: Claimed, similarity: number): Omit<Verdic
 }
 
 function inOrder(a: Claimed, b: Claimed): [older: Claimed, newer: Claimed] {
-  const changes = ({ text }: Claimed) => Number(parsed(text).some(({ change }) => change));
+  const changes = ({ text }: Claimed) => Number(parsed(text).claims.some(({ change }) => change));
   const later =
     a.at - b.at || (a.order ?? 0) - (b.order ?? 0) || changes(a) - changes(b) || (a.id < b.id ? -1 : 1);
   return later < 0 ? [a, b] : [b, a];

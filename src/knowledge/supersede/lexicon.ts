@@ -7,7 +7,7 @@ const irregular = new Map(
   gave:give given:give found:find lost:lose won:win flew:fly taught:teach spent:spend grew:grow rose:rise fell:fall
   came:come told:tell said:say broke:break swam:swim rode:ride brought:bring woke:wake slept:sleep threw:throw
   grown:grow risen:rise fallen:fall driven:drive spoken:speak begun:begin broken:break flown:fly thrown:throw
-  rewrote:rewrite rewritten:rewrite done:do children:child people:person died:die`
+  rebuilt:rebuild rewrote:rewrite rewritten:rewrite done:do children:child people:person died:die`
     .split(/\s+/)
     .map((pair) => pair.split(":") as [string, string]),
 );
@@ -56,7 +56,7 @@ export const verbs = classes({
   link: `use run pick choose select decide settle go stick keep set put sit stay remain point serve host store write
     build base locate configure pin target happen hold schedule take rely stand do make power handle want`,
   change: `move switch migrate change upgrade downgrade bump update raise lower increase decrease reduce cut extend
-    shorten push postpone reschedule shift rename relocate convert port rewrite revert transfer promote grow
+    shorten push postpone reschedule shift rename relocate convert port rewrite rebuild revert transfer promote grow
     rise fall slip delay adjust revise correct reassign hand relicense rotate roll double bring`,
   swap: "replace swap trade exchange",
   end: "stop quit drop ditch abandon leave sell cancel remove retire scrap delete uninstall resign decommission",
@@ -96,6 +96,7 @@ export const attributes = classes({
   weight: "weight weigh",
   port: "port listen",
   version: "version",
+  retention: "retention retain",
   timeout: "timeout",
   limit: "limit cap maximum max quota",
   expiry: "expire expiry ttl lifetime",

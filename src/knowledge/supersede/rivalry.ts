@@ -1,5 +1,6 @@
 // Whether two affirmative claims give different values to something that holds one at a time.
 import type { Claim } from "./claims.ts";
+import { plentiful } from "./lexicon.ts";
 import type { Term } from "./terms.ts";
 import { isHard, isNumber, mentions, type Overlap, own, withRole } from "./topics.ts";
 
@@ -116,6 +117,16 @@ function implied(older: Claim, newer: Claim, found: Evidence): Outcome {
   return placed ? "replaces" : slot && topical ? "conflicts" : undefined;
 }
 
+/** The same sentence with "now" and another time or place: "I play for the Falcons now". Its verb does not matter. */
+function relocates(older: Claim, newer: Claim, found: Evidence): boolean {
+  const { match, shared, was, is, verbs, numeric, otherDetails } = found;
+  const slot = was[0]?.slot ?? "";
+  if (!newer.change || older.standing !== "present" || match !== "same" || shared.length === 0) return false;
+  if (verbs.length > 0 || otherDetails || shared.some(({ key }) => plentiful.has(key))) return false;
+  const timeOrPlace = /^(?:at|for|from|in)$/.test(slot) || (slot === "on" && numeric && !found.labelled);
+  return timeOrPlace && [...was, ...is].every((term) => term.slot === slot);
+}
+
 export function rivalry(older: Claim, newer: Claim, overlap: Overlap, similarity: number): Outcome {
   const found = { ...weigh(older, newer, overlap), ...overlap };
   const { match, shared, was, rivals, numeric, attribute } = found;
@@ -132,6 +143,7 @@ export function rivalry(older: Claim, newer: Claim, overlap: Overlap, similarity
     ((named(older, newer) && measured(newer, older)) || (named(newer, older) && measured(older, newer)))
   )
     return undefined;
+  if (relocates(older, newer, found)) return "replaces";
   if (newer.takes === "many" || (older.takes === "many" && !newer.change)) {
     const counted =
       numeric && !found.labelled && rivals.every(({ sort }) => sort !== "day" && sort !== "date");

@@ -49,7 +49,8 @@ export function relationOf({ subject, verb, rest }: Clause): Term | undefined {
   );
   const as = (name: string) => termOf(word(name), "relation");
   if ((root === "work" && slot === "as") || root === "promot") return as("occupation");
-  if (root === "work" && /^(?:at|for)$/.test(slot) && named) return as("employer");
+  const workplace = named || /^(?:in)?definite$/.test(first?.tokens[0]?.tag ?? "");
+  if (root === "work" && /^(?:at|for)$/.test(slot) && workplace) return as("employer");
   if (root === "join" && rest[0]?.tag === "name") return as("employer");
   if (root === "renam" || (root === "call" && looksPast(verb.word))) return as("name");
   if (
@@ -83,7 +84,7 @@ function partInChange(index: number, phrases: readonly Phrase[], { verb }: Claus
   if (slot === "from") return "left";
   // "I changed banks" names what changed, and no value.
   if (phrases.length === 1 && slot === "" && !phrases[0]?.tokens.some(isHard)) return "topic";
-  const target = phrases.findLastIndex((other) => /^(?:to|into|onto)$/.test(other.slot));
+  const target = phrases.findLastIndex((other) => /^(?:to|into|onto|until)$/.test(other.slot));
   return index < target && slot !== "by" ? "topic" : undefined;
 }
 
@@ -100,7 +101,9 @@ function partOf(phrase: Phrase, phrases: readonly Phrase[], clause: Clause, chan
   if (purpose || slot === "when" || slot === "during") return "topic";
   if (phrases.slice(0, index).some((other, at) => at > 0 && other.slot === "for") && slot === "in")
     return "topic";
-  const habit = !change && (slot === "every" || tokens.some((token) => /.days$/.test(token.word)));
+  // In "standup is at 9 on Mondays" the day picks out one standup. With no other value, it is the value.
+  const valued = phrases.some((other) => other !== phrase && other.tokens.some(isHard));
+  const habit = !change && (slot === "every" || (valued && tokens.some(({ word }) => /.days$/.test(word))));
   const scoped = termsOf(phrase, "topic").every(
     ({ qualifier }) => qualifier && (qualifier !== "day" || habit),
   );

@@ -46,6 +46,22 @@ const rewrites: [RegExp, string][] = [
   [/\b(?:went|gone|is|are|am) (?:up|down) to\b|\bgone to\b/g, "changed to"],
   [/\b(?:(?:broke|split) up with|ripped out|phased out|(?:are|am) off|stepped down as)\b/g, "dropped"],
   [/^(\p{L}+) and I (?:broke|split) up\b/gu, "I dropped $1"],
+  [/\b(?:put|puts|took|brought|knocked) ((?:\S+ ){1,4})(?:up|down|back|forward) to\b/g, "changed $1to"],
+  [
+    /\b(?:I|[Ww]e)(?: have)? (?:have|got|found|hired) a new ([a-z -]{2,30})(?:[,:]| called| named) (?=\p{Lu})/gu,
+    "my $1 is now ",
+  ],
+  [/^[Tt]hey(?: have)? (?=(?:\w+ ){1,2}(?:my|our|the) )/g, "we "],
+  [/(?<=\b(?:after|every|takes|lasts|is|to) )an? (?=(?:minute|hour|day|week|month|year)\b)/g, "1 "],
+  [/\bleave(s?)(?= at \d)/g, "depart$1"],
+  [/\bannually\b/g, "every 1 year"],
+  // Whatever was done to a thing, it was changed if it went "to" a number.
+  [
+    /(?<=^|\b(?:I|[Ww]e|have|has|just) )(?!Added|added)\p{L}+[^e\W]ed ((?:the|my|our) (?:\S+ ){1,4}?)(?:(?:up|down|back) )?to (?=[$€£]?\d|(?:two|three|four|five|six|seven|eight|nine|ten) )/gu,
+    "changed $1to ",
+  ],
+  [/\bruns(?= the (?:\S+ ){0,2}(?:team|department|group|office|project)\b)/g, "leads"],
+  [/\b(left|quit|retired|resigned|stepped down) and (?=my |our |the |\p{Lu})/gu, "$1; "],
   [/\bany more\b/g, "anymore"],
   [/\bdropped(?= [^,.]{0,60}\bto \D?\d)/gi, "lowered"],
   [/\bnow that\b/g, "now because"],
@@ -58,7 +74,7 @@ const rewrites: [RegExp, string][] = [
   [/\bon call\b/g, "on-call"],
   [/^(?:(?:update|correction|heads up|scrap that|scratch that|change of plans?)[,:]|actually,?)/gi, "now"],
   [
-    /^(?:(?:please )?(?:remember|note|keep in mind)(?: that|:|,)?|for the record,?|(?:it )?turns out(?: that)?) /gi,
+    /^(?:(?:please )?(?:remember|note|keep in mind)(?: that|:|,)?|for the record,?|(?:it )?turns out(?: that)?) (?!#?\d)/gi,
     "",
   ],
   [/\b(\d+|two|three|four|six)-(?=(?:minute|hour|day|week|month|year)\b)/g, "$1 "],
@@ -109,6 +125,8 @@ function measureOf(word: string): string | undefined {
   if (/^\d{4}-\d\d-\d\d$|^\d+(?:st|nd|rd|th)$|^q[1-4]$/.test(word)) return "date";
   if (/^[$€£]\d/.test(word)) return "money";
   const suffix = /^v?\d[\d.,]*(\D*)$/.exec(word)?.[1];
+  // "1Password" is a name.
+  if (suffix && suffix.length > 4 && !units.has(suffix) && /^\p{L}+$/u.test(suffix)) return undefined;
   return suffix === undefined ? undefined : (units.get(suffix) ?? "count");
 }
 

@@ -29,18 +29,27 @@ const isNoun = (term: Term) => term.role === "topic" && !term.attribute;
 const singlesOut = (term: Term) =>
   term.sort !== "word" || (term.qualifier !== undefined && term.key !== PRODUCTION);
 
+/** "The flight to Rome" and "the flight from Rome". */
+function oppositeWays(a: Claim, b: Claim): boolean {
+  const ends = (claim: Claim, way: string) => withRole(claim, "topic").filter(({ slot }) => slot === way);
+  return ends(a, "to").some((end) => ends(b, "from").some((start) => sameTerm(end, start)));
+}
+
 function contrast(older: Claim, newer: Claim, lost: Term[], gained: Term[]): boolean {
   const both = (test: (term: Term) => boolean) => lost.some(test) && gained.some(test);
   if ([...lost, ...gained].some((term) => term.qualifier === "person")) return true;
   if (both((term) => term.attribute) || both((term) => term.role === "relation")) return true;
   if (both((term) => term.spelling !== undefined) || gained.some(singlesOut)) return true;
+  if (oppositeWays(older, newer) || oppositeWays(newer, older)) return true;
   const personal = (claim: Claim) => claim.firstPerson && claim.owner === "self";
   const someone = (terms: Term[]) => terms.some((term) => term.spelling && term.slot === "");
   if ((personal(older) && !newer.firstPerson && someone(gained)) || (personal(newer) && someone(lost)))
     return true;
   // "No more coffee" ends the morning coffee too.
   if (newer.negated && newer.change) return false;
-  return lost.some((term) => singlesOut(term) && (term.qualifier !== undefined || !newer.change));
+  // "Every morning" tells how often, and a change need not repeat it.
+  const scopes = (term: Term) => !newer.change || (term.qualifier !== undefined && term.slot !== "every");
+  return lost.some((term) => singlesOut(term) && scopes(term));
 }
 
 function matchOf(lost: Term[], gained: Term[], related: boolean): Match {
