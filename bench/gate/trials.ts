@@ -70,7 +70,7 @@ export async function fewFacts(call: Call): Promise<Trial[]> {
   const others = [...promptsOf("off-topic", "tuning"), ...nearMisses()];
   const trials: Trial[] = [];
   let start = 0;
-  for (const [number, size] of [3, 10, 4, 8, 5, 10].entries()) {
+  for (const [number, size] of [3, 10, 4, 8, 5, 10, 6, 6].entries()) {
     const dataset = `facts ${number}`;
     const own = facts.slice(start, start + size);
     start += size;

@@ -17,7 +17,7 @@ const asking =
   /[?？]$|\b(please|(can|could|would) (you|we)|i need you)\b|^(?:(?:ok|now|also|and),? )*(add|bump|change|check|create|debug|explain|find|fix|give|implement|investigate|look|make|migrate|refactor|remove|rename|replace|review|search|show|tell|update|upgrade|write|why|how|what|which) /i;
 const announcing = /^(?:(?:now|first|next),? )?(?:I['’]ll|I will|I['’]m going to|let me) /i;
 
-/** A memory stands for the turn that it came from, and that turn for it: whichever ranks first is kept. */
+/** A memory stands for the turn that it came from, and that turn for it. Between equals, the first is kept. */
 export function withoutSources(hits: readonly Ranked[]): Ranked[] {
   const kept: Ranked[] = [];
   for (const hit of hits) {
@@ -25,11 +25,18 @@ export function withoutSources(hits: readonly Ranked[]): Ranked[] {
       ({ candidate: { id, event, text } }) =>
         event === hit.candidate.id || id === hit.candidate.event || text === hit.candidate.text,
     );
-    if (twin < 0) kept.push(hit);
-    // Only the memory knows what it replaced.
-    else if (hit.standing?.replaces.length) kept[twin] = { ...hit, score: kept[twin]?.score ?? hit.score };
+    const other = kept[twin];
+    if (!other) kept.push(hit);
+    else if (worth(hit) > worth(other)) kept[twin] = { ...hit, score: other.score };
   }
   return kept;
+}
+
+/** Only a memory knows what it replaced, and often only its turn gives the reason. */
+function worth({ candidate, standing }: Ranked): number {
+  if (standing?.replacedBy) return 0;
+  if (standing?.replaces.length || standing?.conflictsWith.length) return 3;
+  return /\b(?:because|since|so that|otherwise)\b/i.test(candidate.text) ? 2 : 1;
 }
 
 /** Pairs each question or request that was made before with its reply. One that got none and adds nothing would only echo. */

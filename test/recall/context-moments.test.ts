@@ -230,6 +230,15 @@ describe("a note", () => {
     expect(await told("Why was the invoice export flaky?")).toContain("The export raced the cron job.");
   });
 
+  it("keeps the reason that a memory leaves out of its turn", async () => {
+    const { memory, said, told } = await machine();
+    await said("past", [
+      "We decided that glazes dry only in the shed, never in the studio, because the dust ruins them.",
+    ]);
+    await memory.improve();
+    expect(await told("Where do the glazes dry?")).toContain("dust");
+  });
+
   it("gives the outcome, where the assistant only announced the work", async () => {
     const { memory, home, told } = await machine();
     const turns = [

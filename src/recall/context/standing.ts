@@ -3,6 +3,7 @@ import { termsOf } from "../../core/terms.ts";
 import { parseQuery, type Query } from "../query.ts";
 import type { Ranked, Thresholds } from "../rank.ts";
 import type { Asking, Search } from "./asking.ts";
+import { isCommonplace } from "./commonplace.ts";
 import { subjectOf } from "./moment.ts";
 
 /** Words of a request, and those of the rules that govern it. These ties are too loose for a small model to see. */
@@ -23,8 +24,7 @@ const fields: [asks: string, rules: string][] = [
   ["flight trip travel hotel holiday vacation", "fly flight aisle airline hotel hostel travel wheelchair"],
 ];
 /** A memory stored without a type can still be worded as a rule. */
-const wordedAsRule =
-  /\b(?:always|never|prefers?|must|only|allergic|(?:i am|i['’]m|user is) (?:an? )?\w+\W*$)/i;
+const wordedAsRule = /\b(?:always|never|prefers?|allergic|(?:i am|i['’]m|user is) (?:an? )?\w+\W*$)/i;
 const maxNotes = 2;
 
 export async function standingFor(
@@ -60,7 +60,7 @@ function bearsOn(
   { candidate: { similarity }, keywords }: Ranked,
   { unrelated, related }: Thresholds,
 ): boolean {
-  const words = keywords.words.filter((word) => !word.filler).length;
+  const words = keywords.words.filter(({ term, filler }) => !filler && !isCommonplace(term)).length;
   if (similarity === undefined) return words >= 2 && keywords.coverage >= 0.25;
   return similarity >= (words > 0 ? (unrelated + related) / 2 : related);
 }
