@@ -44,7 +44,7 @@ const leadingSubject =
 const soleObject = pattern`^(?:(?:can|could) you |please )?(?:${orderVerb}|about|regarding|as for|you know)(?: at)? 
   ((?:the|my|our)(?: (?!(?:for|to|in|on|and|with|of|please|again)\b)[\w'-]+){1,3})$`;
 const ownObject = /^(?:I|[Ww]e)(?:'ve)?(?: just)? \w+ ((?:my|our)(?: [a-z-]+){1,2})$/;
-const changedObject = pattern`(?<=^(?:I|we|they|let's)(?:'ve| have)?(?: ${adverb})* \w+ )it(?= (?:\w+ )?(?:to|from|with) )`;
+const changedObject = pattern`(?<=^(?:I|we|they|let's)(?:'ve| have)?(?: ${adverb})* (?:${pastVerb}|move|switch|change) )it(?= (?:\w+ )?(?:to|from|with) )`;
 
 /** The one thing that a clause is about: its subject, or all that follows an order's verb. */
 function topicOf(clause: string): string | undefined {

@@ -78,7 +78,7 @@ const passingState = anyOf(`too down up(?!_to|_for) slow stuck frozen wrong inco
 const symptom = pattern`^(?:(?:look|seem|sound|feel|appear|complain|hang|freeze|throw|flicker|break|overlap|exit|panic
   |say|mean|pass|stall|leak|help|make)s? |(?:return|print|show|display|render)s? (?!\w+s (?:in|as) )|keeps? \w+ing\b|needs? (?:to|\w+ing|more|some|work)\b
   |(?:doesn't|don't|won't) (?:work|load|start|compile|build|open|show|seem|look|match)\b|work(?:s|ed)? (?:now|again|fine|great|well)(?! \w)
-  |takes? (?:forever|ages|too)\b|\w+s (?!(?:dai|week|month|night|year|hour|quarter|remote|local|automatical|manual)ly)\w+ly$|.* when I )`;
+  |takes? (?:forever|ages|too)\b|\w+s (?!(?:dai|week|month|night|year|hour|quarter|remote|local|automatical|manual)ly)\w+ly$|(?!is |are ).* when I )`;
 const statusColour = /\b(?:build|CI|pipeline|tests?|main|checks?) (?:is|are) (?:\w+ )?(?:red|green)\b/i;
 const passing = pattern`^(?:(?:${adverb}|not|been|be|so|very|quite|pretty|a bit) )*(?:${passingState}\b(?! (?:\d|to|on|in|at))
   |(?!(?:us|liv|work|mov|listen|study|lead|leav|join|switch|com|visit|start|turn|tak|manag|retir|gett)ing|running on)\w{2,}ing\b

@@ -44,6 +44,7 @@ export function serialOf(tokens: readonly Token[]): string | undefined {
 
 /** Whether it says something, as "the kiln is red" and "kiln: red" do and "red kiln" does not. */
 export function isClaim(tokens: readonly Token[]): boolean {
+  if (tokens.some(({ tag }) => tag === "be")) return true;
   return clausesOf(tokens).some(
     ({ subject, helpers, verb, rest }) =>
       helpers.length > 0 ||
