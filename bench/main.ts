@@ -1,13 +1,15 @@
-// npm run bench -- [suite ...] [--quick] [--verbose] [--history DIR] [--deja PATH] [--extrapolate] [--openings-only]
+// npm run bench -- [suite ...] [--quick] [--check] [--verbose] [--history DIR] [--deja PATH] [--extrapolate] [--openings-only]
 import { readdirSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { packageRoot } from "#waymark/core/package.js";
+import { brokenBounds } from "./floors.ts";
 import type { Suite } from "./suite.ts";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     quick: { type: "boolean", default: false },
+    check: { type: "boolean", default: false },
     verbose: { type: "boolean", default: false },
     history: { type: "string" },
     deja: { type: "string" },
@@ -31,5 +33,9 @@ for (const name of positionals.length > 0 ? positionals : suites) {
     console.log(
       `  ${name.padEnd(width)}  ${String(value).padStart(7)}${target ? `  (target: ${target})` : ""}`,
     );
+  }
+  for (const fault of values.check ? brokenBounds(name, figures) : []) {
+    console.error(fault);
+    process.exitCode = 1;
   }
 }

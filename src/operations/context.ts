@@ -20,7 +20,8 @@ export const context: Handler<"context"> = async (input, services) => {
   const { cwd, sessionId, timeZone } = input;
   const now = parseTime(input.now) ?? services.now();
   const asking: Asking = { prompt: stripInjected(input.prompt), cwd, sessionId, now, timeZone };
-  const search: Search = (query, { mode, filter } = {}) =>
+  // Without the graph: the gate goes by a hit's own evidence, so a second step would never be told.
+  const search: Search = (query, { mode = "hybrid", filter } = {}) =>
     find(dataset, embeddings, query, {
       ...{ mode, now, cwd, vectorDeadlineMs, wanted: maxNotes },
       filter: { ...filter, unknownTo: sessionId },

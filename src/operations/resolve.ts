@@ -1,11 +1,11 @@
 import { WaymarkError } from "../core/errors.ts";
-import { isEventId, isSessionId } from "../core/ids.ts";
+import { isEventId, isMemoryId, isSessionId, type SessionId } from "../core/ids.ts";
 import type { SessionRecord } from "../core/records.ts";
 import type { Dataset } from "../store/store.ts";
 
-/** The session with this id of Waymark's or of its agent's, or the one that holds this event. */
+/** The session with this id of Waymark's or of its agent's, or the one that this event or memory came from. */
 export async function findSession(dataset: Dataset, id: string): Promise<SessionRecord | undefined> {
-  const own = isEventId(id) ? (await dataset.eventsById([id]))[0]?.session : isSessionId(id) ? id : undefined;
+  const own = isSessionId(id) ? id : await sessionBehind(dataset, id);
   const [byOwnId] = own ? (await dataset.sessions({ id: own, limit: 1 })).sessions : [];
   if (byOwnId) return byOwnId;
   const { sessions } = await dataset.sessions({ sessionId: id, limit: 5 });
@@ -13,6 +13,12 @@ export async function findSession(dataset: Dataset, id: string): Promise<Session
   throw new WaymarkError("conflict", "More than one agent has a session with that id.", {
     hint: `Use Waymark's id: ${sessions.map((session) => session.id).join(" or ")}.`,
   });
+}
+
+async function sessionBehind(dataset: Dataset, id: string): Promise<SessionId | undefined> {
+  if (isEventId(id)) return (await dataset.eventsById([id]))[0]?.session;
+  const [memory] = isMemoryId(id) ? await dataset.memories([id]) : [];
+  return memory?.evidence.findLast(({ session }) => session)?.session;
 }
 
 export async function notFound(dataset: Dataset, id: string, what: string): Promise<WaymarkError> {

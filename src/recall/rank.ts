@@ -49,6 +49,10 @@ const sessionShare = 0.35;
 /** A question about "I" and "my" is answered by what the user said, not by the advice that it drew. */
 const aboutTheUser = /^(?!.*\byour?\b).*\b(I|my)\b/is;
 const adviceWeight = 0.8;
+/** A question in the present tense is not answered by how things once were. */
+const asksOfThePast = /\b(did|was|were|had|used|ago|before|when|ever|previous\w*|former\w*|\w{3,}ed)\b/i;
+const tellsOfThePast = /\b((I|we) used to|years ago|back in \d{4}|formerly)\b/i;
+const pastWeight = 0.8;
 const sameProjectBoost = 1.2;
 const windowBoost = 0.5;
 /** What falls in the time that a question names counts for this much even if it says little else of it. */
@@ -83,6 +87,8 @@ export function scoring(query: Query, found: SearchResult, options: RankOptions)
   const wordsShare = semantic ? 0 : keywordShare;
   const isAboutTheUser = aboutTheUser.test(query.text);
 
+  const isAboutThePresent = !asksOfThePast.test(query.text);
+
   function relevance(each: Matched): number {
     const { similarity, kind, session } = each.candidate;
     const byWords = (words.get(each) ?? wordsOf(each)) / keywordScale;
@@ -110,6 +116,7 @@ export function scoring(query: Query, found: SearchResult, options: RankOptions)
       kindWeights[kind] *
       (kind === "memory" ? 0.75 + 0.2 * importance + 0.3 * confidence : 1) *
       (sameProject ? sameProjectBoost : 1) *
+      (isAboutThePresent && tellsOfThePast.test(each.candidate.text) ? pastWeight : 1) *
       (1 + recencyBoost / (1 + Math.max(0, now - at) / recencyHalfLifeMs));
     return { ...each, sameProject, during: awayMs === 0 ? window?.phrase : undefined, score };
   }

@@ -37,7 +37,7 @@ it("wires and indexes with no model to be had, and uninstalls without losing dat
   expect((await cli(["uninstall"])).code).toBe(1);
   expect((await cli(["uninstall", "hermes", "--yes"])).stdout).toContain(`kept in ${waymarkHome}`);
   expect(readFileSync(config, "utf8")).toBe(original);
-  expect((await json(["recall", "job queue"])).hits).toHaveLength(1);
+  expect((await json(["recall", "job queue", "--kind", "history"])).hits).toHaveLength(1);
   expect(await json(["uninstall"])).toMatchObject({ changes: [], data: waymarkHome });
 });
 

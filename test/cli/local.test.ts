@@ -25,10 +25,11 @@ it("indexes where the caller's variables point, though the daemon lacks them", a
   await machine.json(["start"]);
   const indexed = await machine.cli(["index"], { env: { CLAUDE_CONFIG_DIR: "elsewhere/.claude" } });
   expect(indexed.stdout).toContain("Added 1 session");
+  await machine.json(["improve"]);
   const [hit] = (await machine.json(["recall", "-job", "AND", '"queue*'])).hits;
   expect((await machine.cli(["show", hit.id])).stdout).toContain("  The job queue is pg-boss.");
   expect((await machine.cli(["forget", hit.id, "--dry-run"])).stdout).toContain("Nothing was erased");
-  expect((await machine.cli(["status"])).stdout).toContain("0 memories, 1 session, 1 event");
+  expect((await machine.cli(["status"])).stdout).toContain("1 memory, 1 session, 1 event");
 });
 
 it("makes the agents' variables absolute only where that keeps their meaning", () => {

@@ -67,7 +67,7 @@ it("lets no stored text drive the terminal", async () => {
       events: [poisoned("id", "speaker", "text", "command", "output", "path", "replaced")],
     },
     context: { text: evil },
-    forget: { id: evil, dryRun: true, removed: {}, preview: [poisoned("kind", "text")] },
+    forget: { id: evil, dryRun: true, removed: {}, remaining: [evil], preview: [poisoned("kind", "text")] },
     index: { agents: [], added: {}, skipped: {}, problems: [poisoned("path", "message")] },
     novel: { [evil]: evil },
   };

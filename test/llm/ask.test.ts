@@ -36,8 +36,8 @@ describe("ask", () => {
   });
 
   it("searches further when one search is not enough", async () => {
-    const { memory, ids } = await knowing((request) =>
-      idOf(request, "Rotterdam")
+    const { memory, ids } = await knowing((request, n) =>
+      n > 0
         ? { answer: "Rotterdam.", cites: [idOf(request, "Rotterdam"), idOf(request, "billing")] }
         : { answer: "", searches: ["Osprey meets"] },
     );

@@ -95,6 +95,14 @@ describe("ranking", () => {
     }
   });
 
+  it("puts how things are ahead of how they once were, unless asked about the past", async () => {
+    const { memory } = await freshMemory();
+    await say(memory, "now", "I drive a Skoda estate.", { at: "2026-01-01" });
+    await say(memory, "then", "Years ago I drove a Mini.", { at: "2026-02-01" });
+    expect((await recalled(memory, "what do I drive"))[0]).toContain("Skoda");
+    expect((await recalled(memory, "what did I drive years ago"))[0]).toContain("Mini");
+  });
+
   it("applies asOf before the cut", async () => {
     const { memory } = await freshMemory();
     await say(memory, "old", "the port is 8080", { at: "2025-01-01" });
