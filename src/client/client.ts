@@ -33,7 +33,11 @@ export function connect(host: Host): Client {
         const settings = loadSettings(host);
         refuseOtherDatabases(settings);
         const request = {
-          body: JSON.stringify({ ...input, dataset: input.dataset ?? settings.dataset }),
+          body: JSON.stringify({
+            ...(name === "context" && zoneOf(host)),
+            ...input,
+            dataset: input.dataset ?? settings.dataset,
+          }),
           timeoutMs: longOperations.includes(name) ? undefined : replyTimeoutMs,
           signal,
         };
@@ -92,4 +96,15 @@ async function callRemote(url: string, name: OperationName, request: RequestOpti
 function unanswered(who: string, name: OperationName, cause: NoReply, hint: string): WaymarkError {
   const code = cause.timedOut ? "timeout" : "unavailable";
   return new WaymarkError(code, `${who} did not answer ${name} (${cause.message}).`, { hint, cause });
+}
+
+/** Without `TZ` the caller has the system's zone, as the daemon does. One that is no IANA name is left out. */
+function zoneOf({ env: { TZ } }: Host): { timeZone: string } | undefined {
+  try {
+    return TZ
+      ? { timeZone: new Intl.DateTimeFormat("en-US", { timeZone: TZ }).resolvedOptions().timeZone }
+      : undefined;
+  } catch {
+    return undefined;
+  }
 }

@@ -23,7 +23,7 @@ export const context: Handler<"context"> = async (input, services) => {
   // Without the graph: the gate goes by a hit's own evidence, so a second step would never be told.
   const search: Search = (query, { mode = "hybrid", filter } = {}) =>
     find(dataset, embeddings, query, {
-      ...{ mode, now, cwd, vectorDeadlineMs, wanted: maxNotes },
+      ...{ mode, now, cwd, timeZone, vectorDeadlineMs, wanted: maxNotes },
       filter: { ...filter, unknownTo: sessionId },
     });
 

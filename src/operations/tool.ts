@@ -29,7 +29,7 @@ const tools: Record<ToolName, (call: ValidInput<"tool">, context: Context) => Pr
       cwd: call.cwd,
     });
     const hits = withoutSources(distinct(ranked)).slice(0, input.limit * 2);
-    const notes = (await withReplies(context.dataset, hits, query)).slice(0, input.limit);
+    const notes = (await withReplies(context.dataset, hits, query, ranked)).slice(0, input.limit);
     const caveat = degraded.length > 0 ? `\n${fitBytes(degraded.join(" "), 300)}` : "";
     const { text, shown } = renderNotes(
       notes,

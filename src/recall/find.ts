@@ -6,6 +6,7 @@ import { statesRetracted } from "../knowledge/retraction.ts";
 import type { Embeddings } from "../models/embeddings.ts";
 import type { Corpus, Filter, SearchQuery, SearchResult } from "../store/search.ts";
 import type { Dataset } from "../store/store.ts";
+import { windowIn } from "./context/zone.ts";
 import { putCurrentFirst } from "./current.ts";
 import { spread } from "./graph/spread.ts";
 import { type Query, withoutPhrase } from "./query.ts";
@@ -13,7 +14,6 @@ import { bestFirst, isRelevant, type Ranked, scoring } from "./rank.ts";
 import { reranked } from "./rerank.ts";
 import type { Searcher } from "./searcher.ts";
 import { respelled } from "./spelling.ts";
-import { timeWindowOf } from "./time-window.ts";
 
 export type Mode = "auto" | "keyword" | "semantic" | "hybrid" | "graph" | "temporal";
 
@@ -26,6 +26,7 @@ export interface FindOptions {
   /** Judge what is current as of this time. `filter.until` should not be later. */
   asOf?: number;
   cwd?: string;
+  timeZone?: string;
   /** Also try what the prompt path has no time for. */
   thorough?: boolean;
   /** How long to wait for the query's vector before going on with keywords alone. */
@@ -54,7 +55,7 @@ export async function find(
       ? { values: undefined, degraded: [] as string[] }
       : queryVector(embeddings, asked, options.vectorDeadlineMs),
     cwd ? dataset.placeOf(folderAndParents(cwd)) : undefined,
-    mode === "keyword" || mode === "semantic" ? undefined : timeWindowOf(asked.text, now),
+    mode === "keyword" || mode === "semantic" ? undefined : windowIn(options.timeZone, asked.text, now),
     dataset.retracted(),
   ]);
   const inWindow = window && narrowed(options.filter, window);

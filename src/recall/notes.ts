@@ -13,8 +13,11 @@ import type { Note, ShownNote } from "./render.ts";
 
 /** Bounds the work of finding an excerpt. */
 const quotableChars = 8000;
+const complaintChars = 140;
 const asking =
   /[?？]$|\b(please|(can|could|would) (you|we)|i need you)\b|^(?:(?:ok|now|also|and),? )*(add|bump|change|check|create|debug|explain|find|fix|give|implement|investigate|look|make|migrate|refactor|remove|rename|replace|review|search|show|tell|update|upgrade|write|why|how|what|which) /i;
+const complaining =
+  /\b(?:(?:fail|crash|hang|loop|leak|break|freez)(?:e?s|e|ed|ing)?|broken|slow|flaky|stuck|times? out|(?:is|are|does|do|wo|ca)n['’]t (?:work|load|start|build|connect)\w*)\b/i;
 const announcing = /^(?:(?:now|first|next),? )?(?:I['’]ll|I will|I['’]m going to|let me) /i;
 
 /** A memory stands for the turn that it came from, and that turn for it. Between equals, the first is kept. */
@@ -39,23 +42,28 @@ function worth({ candidate, standing }: Ranked): number {
   return /\b(?:because|since|so that|otherwise)\b/i.test(candidate.text) ? 2 : 1;
 }
 
-/** Pairs each question or request that was made before with its reply. One that got none and adds nothing would only echo. */
+/**
+ * Pairs each question, request or complaint that was made before with its reply. One that got none and adds
+ * nothing would only echo, and one whose reply is outdated among the `ranked` would mislead.
+ */
 export async function withReplies(
   dataset: Dataset,
   hits: readonly Ranked[],
   query: Query,
+  ranked: readonly Ranked[],
 ): Promise<(Ranked & Note)[]> {
-  const asked = new Set(
-    hits.filter(({ candidate }) => isEcho(candidate, query)).map(({ candidate }) => candidate.id as EventId),
-  );
+  const turnOf = ({ candidate: { id, event } }: Ranked): EventId => event ?? (id as EventId);
+  const echoes = new Set(hits.filter(({ candidate }) => isEcho(candidate, query)));
+  const asked = new Set([...echoes, ...hits.filter(isComplaint)].map(turnOf));
   const [replies, wordsOf] =
     asked.size > 0 ? await Promise.all([dataset.replies([...asked]), quoter(dataset)]) : [];
   const notes = hits.flatMap((hit): (Ranked & Note & { source: string })[] => {
     const { candidate, keywords } = hit;
-    const reply = replies?.get(candidate.id as EventId);
+    const reply = replies?.get(turnOf(hit));
+    if (ranked.some((other) => other.candidate.id === reply?.id && other.standing?.replacedBy)) return [];
     const text = reply && wordsOf?.(reply);
     if (reply && text) return [{ ...hit, sequel: { kind: "reply", text }, source: reply.id }];
-    const addsNothing = asked.has(candidate.id as EventId) && keywords.length <= keywords.words.length + 1;
+    const addsNothing = echoes.has(hit) && keywords.length <= keywords.words.length + 1;
     return addsNothing ? [] : [{ ...hit, source: keyOf(candidate) }];
   });
   return uniqueBy(notes, ({ source }) => source);
@@ -64,8 +72,8 @@ export async function withReplies(
 /** For turns that were read, not searched for: gives a turn's words, or "" if it states a retracted fact. */
 export async function quoter(dataset: Dataset): Promise<(event: EventRecord) => string> {
   const isHidden = statesRetracted(await dataset.retracted());
-  return ({ id, kind, at, text = "", command }) =>
-    isHidden({ id, kind, at, text: command ?? text, start: 0 })
+  return ({ id, kind, at, session, text = "", command }) =>
+    isHidden({ id, kind, at, session, text: command ?? text, start: 0 })
       ? ""
       : headAndTail(command ?? text, quotableChars);
 }
@@ -84,6 +92,7 @@ export async function unknownTo<T extends Note>(
   });
   const told = new Set(known.told);
   return notes.filter(({ candidate, sequel }) => {
+    if (sequel?.kind === "state") return !told.has(stateKey(candidate, sequel.text));
     const text = sequel?.text ?? candidate.text;
     // The same sentence can come as a memory, as its turn, and in a reply.
     const sentences = sentencesOf(plain(text), query);
@@ -104,7 +113,17 @@ export function toldKeys(notes: readonly ShownNote[]): string[] {
       sequel?.text ?? candidate.text,
       ...splitSentences(quote.replace(/^… | …$/g, "")),
     ])
-    .map(textKey);
+    .map(textKey)
+    .concat(
+      notes.flatMap(({ candidate, sequel }) =>
+        sequel?.kind === "state" ? [stateKey(candidate, sequel.text)] : [],
+      ),
+    );
+}
+
+/** Many sessions end in the same words. */
+function stateKey({ id }: Candidate, state: string): string {
+  return textKey(`${id} ${state}`);
 }
 
 /** The key that a turn with these words has. */
@@ -120,4 +139,15 @@ function isEcho({ kind, text }: Candidate, query: Query): boolean {
   const matching = sentences.filter(({ terms }) => terms.length > 0);
   const echoes = kind === "user" ? asking : announcing;
   return (matching.length > 0 ? matching : sentences).every((sentence) => echoes.test(sentence.text));
+}
+
+/** A short report of a problem asks for help without a question mark. */
+function isComplaint({ candidate: { kind, event, text } }: Ranked): boolean {
+  const isTheUsers = kind === "user" || event !== undefined;
+  return (
+    isTheUsers &&
+    text.length <= complaintChars &&
+    complaining.test(text) &&
+    !/\b(?:because|since|so)\b/i.test(text)
+  );
 }

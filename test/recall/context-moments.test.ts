@@ -271,3 +271,53 @@ describe("explain", () => {
     expect((await explained("hello")).explanation.moment).toBe("small talk");
   });
 });
+
+describe("what comes with a note", () => {
+  it("is never a retracted name", async () => {
+    const { memory, said, told } = await machine();
+    await said("a", [
+      "My landlord is Zebulon Quark.",
+      "Got it.",
+      "Draft a note about the rent",
+      "Dear Zebulon Quark, the rent is late.",
+    ]);
+    await memory.improve();
+    await memory.retract({ what: "my landlord" });
+    for (const prompt of ["Draft a note about the rent", "where were we?"])
+      expect(await told(prompt)).not.toContain("Zebulon");
+  });
+
+  it("is never an answer that has been replaced", async () => {
+    const { memory, said, told } = await machine();
+    await said("a", ["Which port does staging use?", "Staging uses port 8443."]);
+    const { id } = await memory.remember({ text: "Staging uses port 8443.", at: "2026-03-02" });
+    await memory.remember({ text: "Staging uses port 9000.", supersedes: id });
+    expect((await told("Which port does staging use?")).match(/^- .*/gm)).toEqual([
+      expect.stringContaining("9000"),
+    ]);
+  });
+
+  it("is the cure, for a problem that was only stated", async () => {
+    const { memory, said, told } = await machine();
+    await said("a", ["Login redirects loop forever on Safari", "SameSite=None was missing on the cookie."]);
+    await memory.improve();
+    expect(await told("How did we fix the Safari login redirect loop?")).toContain("SameSite=None");
+  });
+
+  it("is not another status code's remedy, nor a rule for another sense of a word", async () => {
+    const { memory, said, told } = await machine();
+    await said("a", ["Error: Request failed with status code 401", "Rotate the token."]);
+    await memory.remember({ text: "I am allergic to peanuts.", type: "preference" });
+    expect(await told("Error: Request failed with status code 503")).not.toContain("same error");
+    expect(await told("Fix the dropdown menu CSS")).toBe("");
+  });
+
+  it("is each session's own, though all ended in the same words", async () => {
+    const { said, told } = await machine();
+    await said("a", ["Rewire the kiln controller", "Done."], { at: "2026-03-01T09:00:00Z" });
+    await said("b", ["Repaint the garden shed", "Done."], { at: "2026-03-03T09:00:00Z" });
+    const options = { sessionId: "now", now: "2026-03-04T09:00:00Z" };
+    expect(await told("what did I do 3 days ago?", options)).toContain("kiln");
+    expect(await told("what did I do yesterday?", options)).toContain("shed");
+  });
+});

@@ -79,9 +79,15 @@ export async function choose(
     .map(({ hit }) => hit);
   // Rules are short, and must not be crowded out; nor may they displace the best answer.
   const merged = withoutSources([...hits.slice(0, 1), ...standing, ...hits.slice(1)]);
-  const answered = await withReplies(dataset, merged.slice(0, maxNotes * 2), query);
+  const answered = await withReplies(dataset, merged.slice(0, maxNotes * 2), query, ranked);
   // Cut before leaving out what is known, or asking twice would bring up ever weaker hits.
-  const notes = uniqueBy([...debugging, ...answered], ({ candidate }) => `${candidate.id} ${candidate.part}`);
+  const notes = uniqueBy(
+    [
+      ...debugging,
+      ...answered.filter(({ candidate }) => !debugging.some((note) => note.candidate.id === candidate.event)),
+    ],
+    ({ candidate }) => `${candidate.id} ${candidate.part}`,
+  );
   const reasons = [
     debugging.length > 0 && "The same error was seen before.",
     eligible.length === 0

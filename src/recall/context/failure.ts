@@ -32,9 +32,11 @@ export function errorIn(prompt: string): string | undefined {
 
 export async function pastDebugging(dataset: Dataset, search: Search, error: string): Promise<Note[]> {
   const wanted = signature(error);
+  const essentials = essentialsOf(error);
   const isSame = (line: string): boolean => {
     const terms = new Set(termsOf(line));
-    return wanted.filter((term) => terms.has(term)).length >= wanted.length * sameShare;
+    const shared = wanted.filter((term) => terms.has(term)).length;
+    return shared >= wanted.length * sameShare && essentials.every((term) => terms.has(term));
   };
   const { ranked } = await search(parseQuery(error), { mode: "keyword", filter: { kinds: ["history"] } });
   const sightings = ranked
@@ -62,6 +64,14 @@ export async function pastDebugging(dataset: Dataset, search: Search, error: str
 
 function signature(error: string): string[] {
   return [...new Set(termsOf(error.replace(/\S*[\\/]\S*|\b(?:0x\w+|\d+)\b/g, " ")))];
+}
+
+/** A status code, and the last part of a quoted module's name, make it another error. */
+function essentialsOf(error: string): string[] {
+  const found = error.matchAll(
+    /\b(?:status|code|HTTP):? (\d+)|\b(?:module|package)(?: named)? ['"`](?:[^'"`]*[\\/])?([^'"`]+)/gi,
+  );
+  return [...found].flatMap(([, code, name]) => termsOf(code ?? name ?? ""));
 }
 
 /** What followed a failure, up to the first words after its command passed. */

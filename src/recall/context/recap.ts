@@ -1,4 +1,5 @@
 // "Where were we?" and "what did I do yesterday?" ask for sessions, not for passages.
+import { uniqueBy } from "../../core/collections.ts";
 import { folderAndParents } from "../../core/folders.ts";
 import { projectName } from "../../core/records.ts";
 import { termsOf } from "../../core/terms.ts";
@@ -44,13 +45,18 @@ export async function recap(dataset: Dataset, asking: Asking): Promise<Note[] | 
   if (named.length > maxNameWords) return undefined;
 
   const place = cwd ? await dataset.placeOf(folderAndParents(cwd)) : undefined;
-  const [found, wordsOf] = await Promise.all([
+  const span = { since: window?.since, until: window?.until ?? now, except: sessionId };
+  const [here, newest, wordsOf] = await Promise.all([
     dataset.recaps({
-      ...{ since: window?.since, until: window?.until ?? now, project: place?.project, except: sessionId },
+      ...span,
+      project: place?.project,
       limit: named.length > 0 ? sessionsSearched : maxSessions * 2,
     }),
+    dataset.recaps({ ...span, limit: 1 }),
     quoter(dataset),
   ]);
+  // However many this project has, the very latest keeps a place.
+  const found = uniqueBy([...here.slice(0, 2), ...newest, ...here.slice(2)], ({ session }) => session.id);
   const wanted = found.filter(({ session: { agent, project = "" } }) => {
     const names = termsOf(`${agent} ${projectName(project)}`);
     return named.every(({ term }) => names.includes(term));

@@ -23,6 +23,8 @@ const fields: [asks: string, rules: string][] = [
   ["drink cocktail wine beer", "alcohol sober caffeine drink"],
   ["flight trip travel hotel holiday vacation", "fly flight aisle airline hotel hostel travel wheelchair"],
 ];
+/** These mean something else in software, and count only where people speak of themselves. */
+const alsoTechnical = "menu eat trip release";
 /** A memory stored without a type can still be worded as a rule. */
 const wordedAsRule = /\b(?:always|never|prefers?|allergic|(?:i am|i['’]m|user is) (?:an? )?\w+\W*$)/i;
 const maxNotes = 2;
@@ -42,6 +44,8 @@ export async function standingFor(
   const near = ranked.filter((hit) => stands(hit) && bearsOn(hit, thresholds));
 
   const asked = new Set(subjectOf(query).map(({ term }) => term));
+  if (!/\b(?:I|we|me|us|let['’]?s)\b/i.test(query.text))
+    for (const term of termsOf(alsoTechnical)) asked.delete(term);
   const rules = fields.flatMap(([asks, rules]) =>
     termsOf(asks).some((term) => asked.has(term)) ? [rules] : [],
   );
