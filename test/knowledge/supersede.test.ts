@@ -32,6 +32,14 @@ describe("a newer statement", () => {
     ["I see my physio on Wednesdays.", "I see my physio on Fridays now."],
     ["The cache TTL is 300 seconds.", "The cache TTL is now 90 seconds (reported by the assistant)."],
     ["Kiln colour: red", "Kiln colour: blue"],
+    ["Node 18 is our runtime.", "Node 22 is our runtime."],
+    ["Ingrid approves our expenses.", "Expenses are approved by Mateo now."],
+    ["I rent a studio in Peckham.", "We've moved to Walthamstow."],
+    ["I take 20 mg of omeprazole before breakfast.", "My doctor doubled my omeprazole to 40 mg."],
+    ["Yusuf maintains the deploy scripts.", "Carla took over the deploy scripts when Yusuf left."],
+    ["I prefer trains for trips to Paris.", "I prefer flights for trips to Paris now."],
+    ["The service requires Python 3.9.", "The service requires Python 3.12 now."],
+    ["db host: pg-01.internal", "db host: pg-07.internal"],
   ])("replaces %j when it is %j", (earlier, later) => {
     expect(verdict(earlier, later)).toBe("replaces");
   });
@@ -53,6 +61,11 @@ describe("a newer statement", () => {
     ["I live in Berlin.", "I'm moving to Lisbon next summer."],
     ["I live in Berlin.", "I used to live in Munich."],
     ["The log level is info.", "Temporarily set the log level to debug."],
+    ["I take 20 mg of omeprazole.", "The vet raised our dog's omeprazole to 10 mg."],
+    ["I donate to Oxfam every month.", "I donate to Shelter every month."],
+    ["I weigh 84 kg.", "The cat weighs 6 kg now."],
+    ["The Pro plan costs $29 a month.", "The Pro plan costs $290 a year."],
+    ["Our office is on Baker Street.", "Our client relocated their office to Kings Cross."],
   ])("leaves %j alone when it is %j", (earlier, later) => {
     expect(verdict(earlier, later)).toBeUndefined();
     expect(verdict(earlier, later, { similarity: 0.95 })).toBeUndefined();
@@ -99,6 +112,14 @@ describe("a newer statement", () => {
     expect(verdict("We use Jest for tests.", "We switched to Vitest for tests.", apart)).toBeUndefined();
     expect(verdict("I use npm in this repo.", "I switched to pnpm.", apart)).toBeUndefined();
     expect(verdict("I live in Berlin.", "I moved to Lisbon.", apart)).toBe("replaces");
+  });
+
+  it.each([
+    ["The API is written in Go.", "The API is now deployed on Fly."],
+    ["The wedding is on 6 June.", "The wedding rehearsal moved to 4 June."],
+    ["We order from Brakes.", "We order from Bidfood."],
+  ])("is shown beside %j when it is %j, which may or may not succeed it", (earlier, later) => {
+    expect(verdict(earlier, later)).toBe("conflicts");
   });
 
   it("is judged alike from either side, whatever the text", () => {

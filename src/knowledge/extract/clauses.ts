@@ -16,7 +16,7 @@ const marker =
   to_be_honest to_be_clear tbh in_general in_fact as_you_know as_I_(?:said|mentioned) unfortunately luckily
   on_(?:another|a_different|a_side|a_related|that)_note that_said you_know you_see the_thing_is in_the_end
   (?:good|big|bad)_news (?:quick_|small_)?(?:update|correction|reminder)(?=[:,]) change_of_plans?
-  (?:now,_)?(?:switch|chang|shift)ing_gears[^,]{0,40} scratch_that on_second_thoughts? after_all decision(?=:) rule(?=:) turns_out it_turns_out_that
+  (?:now,_)?(?:switch|chang|shift)ing_gears[^,]{0,40} scratch_that on_second_thoughts? after_all new_(?:policy|rule|plan)(?=:) decision(?=:) rule(?=:) turns_out it_turns_out_that
   since(?=_(?:I|we|my|our)\\b) as(?=_(?:I|we|my|our)\\b) because given_that considering(?:_that)? it's_just_that
   speaking_of[^,]{1,60}, I_(?:should|forgot_to)_mention(?:_that)? did_I_mention(?:_that)?
   I_(?:must|have_to)_(?:say|admit) (?:can|could|would)_you(?=_(?:please_)?(?:remember|always|never|(?:set|change|switch|bump|raise|lower|pin)_.+_to_))
@@ -33,6 +33,7 @@ const boundary = new RegExp(
     |(?<!\b(?:such|as (?:well|long|soon|much|far)|ever)|^(?:my )?\w{1,20}(?= and I\b)),? +${connective} +(?=(?:now )?(?:I|we)\b(?! both))
     |,? and (?=(?:need|was wondering|was hoping|would (?:like|love)|want to know)\b)
     |,? +(?:but|because|given that) +(?=${subject}|now\b|it\b)|, (?:and|as) (?=the )
+    |(?<=\bto \S{0,40}\d\S{0,40}(?: \w{1,12})?), +(?!(?:and|or|not|which|up|down|from|starting|effective|with)\b)(?=[a-z]+ [a-z]+ [a-z])
     | and (?=(?:he|she|it|they)\b)|(?<=\b(?:left|quit|retired|resigned|stepped down)) and (?=my |our |the |\w+ \w+s )
     |(?<=^(?:I|we|they) [^,]{2,80}) and (?=(?:my|our|the) (?:(?:\S+ ){1,3}(?:is|are) |\S+ \w+s .+ now\b))|, +(?:and )?(?=${orderVerb} (?:the|an?|my|me|her|him|them|it|this|that)\b)`
     .source,

@@ -26,7 +26,7 @@ const layout =
 /** "Write commit messages in English": a bare plural stands for every such thing, now and later. */
 const convention = pattern`^(?:${anyOf(`write send store keep name format indent put log deploy prefix sign route quote
   address schedule book publish file express price`)} (?!(?:the|an?|this|these|those|some|me|us|\d+|two|three) )
-  (?:[\w-]+ ){0,2}[\w-]+[^s\W]s (?:in|to(?= \S*[@#/])|with|as|under|through|via|using|on|from)|indent (?:with|using)
+  (?:[\w-]+ ){0,2}[\w-]+[^s\W]s (?:in|to(?= \S*[@#/])|with|as|under|through|via|using|on|from|for(?= \d+ (?:day|week|month|year)))|indent (?:with|using)
   |use (?!an? |the |my )(?:\S+ ){1,3}(?:for|in|as) (?!the |an? |now\b)(?=(?:\S+ ){0,2}\S+(?:s|ing)$))(?<! with(?= (?:just|only|an?|the)\b)) ?\S`;
 
 const namedChoice = /^[Uu]se (?:\p{Lu}\S* ){1,3}(?:for|as) (?:the|our|my) /u;

@@ -61,6 +61,10 @@ const affectsMe =
   /^(?:[\w-]+ ){1,4}(?:gives? me (?:an? )?(?:\w+aches?|migraines?|rash|hives|\w+ sickness)|makes? me (?:feel )?(?:\w*sick|ill|nauseous|anxious|dizzy|uncomfortable)|(?:is|are)(?:n't| not) (?:really )?(?:my thing|for me)$)/i;
 const appointment =
   /^(?:\w+ )?(?:appointment|meeting|interview|flight|exam|deadline) (?:on|at|with|to|next|tomorrow)\b/i;
+/** "Cache TTL: 60 seconds". */
+const terseNote = /^[a-z]+(?: [a-z]+){1,2}: \S*\d\S*(?: [a-z]+){0,2}$/i;
+const logLine =
+  /\b(?:code|status|line|time|total|count|result|output|expected|actual|got|this|that|it|these|id):|^(?:what|how|try|run|solve|calculate|convert)\b/i;
 const clauseInSubject =
   /\b(?:I|we|you|it|me|that|if|whether|why|how|what|when|because|so|but|should|can|to be)\b|[:(]/;
 const relativeClause = /^(the (?:\w+ ){1,3})that /i;
@@ -83,6 +87,7 @@ const statusColour = /\b(?:build|CI|pipeline|tests?|main|checks?) (?:is|are) (?:
 const passing = pattern`^(?:(?:${adverb}|not|been|be|so|very|quite|pretty|a bit) )*(?:${passingState}\b(?! (?:\d|to|on|in|at))
   |(?!(?:us|liv|work|mov|listen|study|lead|leav|join|switch|com|visit|start|turn|tak|manag|retir|gett)ing|running on)\w{2,}ing\b
   (?! [A-Z]?\d))`;
+const changing = pattern`^(?:rais|lower|increas|reduc|cutt|chang|extend|putt)ing (?:my|our) .+ ${toValue.source}`;
 const opinion = pattern`^(?:\w+ ){0,3}?(?:such|good|great|bad|amazing|awesome|nice|helpful|interesting|important|cool|perfect
   |incredible|wonderful|fantastic|beautiful|lovely|fun|tough|hard|easy|key|crucial|essential|huge|powerful|special|magical
   |solid|so \w+$|super|a must|success|challenge|blast|mess|pain|joke|the best|the worst)\b`;
@@ -94,6 +99,8 @@ const opinion = pattern`^(?:\w+ ){0,3}?(?:such|good|great|bad|amazing|awesome|ni
 export function thirdPersonType(clause: string, volunteered: boolean): string | undefined {
   const owned = /^(?:my|our|this (?:project|repo\w*|codebase|team)) /i.test(clause);
   if (volunteered && changedByOthers.test(clause) && !workInHand.test(clause)) return "fact";
+  if (volunteered && terseNote.test(clause) && !logLine.test(clause) && !workInHand.test(clause))
+    return "fact";
   if (!owned && (!volunteered || noSubject.test(clause))) return undefined;
   if (affectsMe.test(clause)) return "preference";
   if (appointment.test(clause) && dated.test(clause)) return "commitment";
@@ -101,6 +108,7 @@ export function thirdPersonType(clause: string, volunteered: boolean): string | 
     if (clauseInSubject.test(subject.replace(relativeClause, "$1"))) continue;
     const linking = isAuxiliary.test(verb) || verb === "'s";
     if (/^(?:and|or) /.test(rest) || talk.test(subject) || verbFirst.test(`${subject} `)) return undefined;
+    if (linking && changing.test(rest)) return "fact";
     if (linking && (passing.test(rest) || statusColour.test(clause) || workInHand.test(rest)))
       return undefined;
     if (symptom.test(`${verb} ${rest}`) && !recurring.test(rest)) return undefined;

@@ -39,7 +39,8 @@ export const changeVerb = anyOf(`moved relocated switched migrated changed upgra
   married divorced adopted bought purchased sold hired promoted became become took_over taken_over
   took_up taken_up signed enrolled cancell?ed dropped ditched abandoned deprecated rescheduled postponed
   raised lowered increased reduced extended shortened bumped transferred launched founded inherited turned
-  went_back gone_back grew_up born died passed_away broke_up traded doubled stepped_down pushed_back cut(?=_.+_to_) had_to_(?:move|switch|cancel|postpone|sell|quit|stop) gone_up gone_down slipped
+  went_back gone_back grew_up born died passed_away broke_up traded doubled stepped_down pushed_back cut(?=_.+_to_) had_to_(?:move|switch|cancel|postpone|sell|quit|stop|push|raise|lower|change|reschedule)
+  came_off come_off passed(?=_to_) gone_up gone_down slipped
   picked(?!_up) chosen settled decided`);
 
 export const pastVerb =
@@ -76,5 +77,5 @@ export const changed = pattern`\b(?:now|nowadays|these days|no longer|any ?more|
 export const workInHand = pattern`\b(?:(?<!(?:^|, |\b(?:for|and|log|send|track|report|route) ))(?:error|bug|warning|exception)s
   |(?:error|bug|warning|exception)(?! (?:track|report|monitor|budget|alert|bount)\w*)|typos?|stack ?trace|traceback|diff
   |[\w-]+\.(?:tsx?|jsx|py|go|rs|rb|java|cpp|css)|(?:started|stopped|running) the \w+(?: now)?$|try again|(?:got|getting|get) an? [45]\d\d|helper
-  |imports?|conflicts?|fail\w*|broken|crash\w*|refactor\w*|debug\w*|the (?:tests?|changes?|fix|file|function
+  |imports?|conflicts?|fail\w*|broken|crash\w*|refactor\w*|debug(?!$| (?:in|on|for) )\w*|the (?:tests?|changes?|fix|file|function
   |code|output|command|script|line|comments?|PR|patch|issue|problem))\b`;

@@ -26,10 +26,14 @@ export interface Claim {
   additive: boolean;
   /** How many values its verb takes at once; `open` when the verb alone does not tell. */
   takes: "one" | "many" | "open";
+  /** Its verb is in none of the known classes. */
+  unknownVerb: boolean;
 }
 
 /** Statements are a sentence or two. Words past this are not judged. */
 const MAX_CHARS = 600;
+/** What is asked after a statement claims nothing. */
+const closingRequest = /[,.!] (?:(?:can|could|would) you|(?:help|give|tell|show) me) [^.!?]*[.!?]?$/i;
 
 const has = (tokens: readonly Token[], pattern: RegExp) =>
   tokens.some(({ word, tag }) => tag !== "name" && pattern.test(word));
@@ -83,9 +87,18 @@ function claimsIn(given: Clause, earlier: Claim | undefined, text: string): Clai
   const unnamed = !clause.subject.some(isContent);
   const refersBack = unnamed && !clause.subject.some(isSpeaker);
   const topic = parts.topic.flatMap((phrase) => termsOf(phrase, "topic"));
+  // In "the client moved their office", the office is someone else's.
+  if (!unnamed && clause.rest[0]?.tag === "other" && topic[0])
+    topic[0] = { ...topic[0], qualifier: "person" };
   const someone = clause.subject.find(({ tag }) => tag === "other");
-  if (earlier && (refersBack || (explains && unnamed))) {
+  const changesIt = clause.rest[0]?.word === "it" && classOf(clause.verb) === "change";
+  if (earlier && (refersBack || changesIt || (explains && unnamed))) {
     topic.push(...earlier.terms.filter((term) => term.role === "topic" && (!term.attribute || !relation)));
+    // In "I renewed my passport, it expires in June", "it" is the object before.
+    if (topic.length === 0 && clause.subject[0]?.word === "it" && earlier.standing === "event") {
+      const object = earlier.terms.filter(({ role, slot }) => role === "value" && slot === "");
+      topic.push(...object.map((term): Term => ({ ...term, role: "topic" })));
+    }
   } else if (someone && someone.word !== "they")
     topic.push({ ...termOf(someone, "topic"), qualifier: "person" });
   if (relation) topic.push(relation);
@@ -110,6 +123,7 @@ function claimsIn(given: Clause, earlier: Claim | undefined, text: string): Clai
     additive:
       has(all, /^(?:also|too|another|other|additional(?:ly)?|extra|alongside|besides)$/) ||
       /\bas well\b/.test(text),
+    unknownVerb: clause.verb !== undefined && !classOf(clause.verb),
     takes: explains ? "one" : takenBy(clause, [...topic, ...values], takenUp),
   };
   if (parts.left.length === 0 || claim.negated) return [claim];
@@ -125,7 +139,7 @@ export interface Reading {
 }
 
 export function readingOf(statement: string): Reading {
-  const text = statement.slice(0, MAX_CHARS);
+  const text = statement.slice(0, MAX_CHARS).replace(closingRequest, "");
   const claims: Claim[] = [];
   const tokens = tokenise(withoutWhen(text));
   for (const clause of clausesOf(tokens)) claims.push(...claimsIn(clause, claims.at(-1), text));

@@ -47,7 +47,12 @@ function verbAt(tokens: readonly Token[]): number {
   if (pronoun > 0 && first.tag === "preposition") return pronoun + 1;
   if (helper > 0 && !tokens.slice(0, helper).some(({ tag }, index) => index > start && tag === "indefinite"))
     return helper;
-  const known = candidates.filter(({ token, next }) => classOf(token) && next);
+  // A verb has something after it: in "reviews the payroll run now", "run" is a noun.
+  const bareAtEnd = (token: Token, index: number) =>
+    !inflected(token) && tokens.slice(index + 1).every(({ tag }) => tag === "filler");
+  const known = candidates.filter(
+    ({ token, index, next }) => classOf(token) && next && !bareAtEnd(token, index),
+  );
   const found =
     known.find(({ next }) => !classOf(next)) ??
     known[0] ??
@@ -58,7 +63,8 @@ function verbAt(tokens: readonly Token[]): number {
 
 function parse(tokens: Token[]): Clause {
   let start = verbAt(tokens);
-  if (start < 0) {
+  // In "db host: pg-01", the word before the colon is a label.
+  if (start < 0 || (start > 0 && tokens[start]?.tag === "word" && tokens[start + 1]?.word === ":")) {
     const value = tokens.findIndex(
       (token, index) =>
         index > 0 && (token.word === ":" || (token.tag === "number" && index === tokens.length - 1)),

@@ -1,7 +1,7 @@
 import type { Claim } from "./claims.ts";
 import { type Outcome, rivalry } from "./rivalry.ts";
 import { sameTerm } from "./terms.ts";
-import { isHard, mentions, type Overlap, overlapOf, own, withRole } from "./topics.ts";
+import { isHard, isNumber, mentions, type Overlap, overlapOf, own, withRole } from "./topics.ts";
 
 /** The MiniLM cosine above which two statements may be paraphrases. */
 const ALIKE = 0.85;
@@ -61,6 +61,16 @@ function mostlyApart(a: Claim, b: Claim): boolean {
   return fewer > shared + 1 || fewer + more > 2 * shared + 3;
 }
 
+/** Something of the same subject changed, and nothing shows that it is another property than the older claim's. */
+function unaligned(older: Claim, newer: Claim, { match, shared }: Overlap): Outcome {
+  if (!newer.change || newer.additive || match !== "same" || older.standing !== "present") return undefined;
+  if (older.takes === "many" || newer.takes === "many") return undefined;
+  const [was, is] = [own(older, newer, "value"), own(newer, older, "value")];
+  const subject = shared.some(({ role, attribute }) => role === "topic" && !attribute);
+  const alike = was.some((a) => is.some((b) => (isNumber(a) ? a.sort === b.sort : !isNumber(b))));
+  return subject && alike ? "conflicts" : undefined;
+}
+
 /** What the newer of two claims does to the older. */
 export function compare(older: Claim, newer: Claim, similarity: number): Outcome | "restates" {
   const overlap = overlapOf(older, newer);
@@ -73,7 +83,8 @@ export function compare(older: Claim, newer: Claim, similarity: number): Outcome
     overlap.shared.some(({ role }) => role === "topic");
   if ((newer.standing !== "present" && !replanned) || mostlyApart(older, newer)) return undefined;
   if (older.standing === "event" && (!newer.change || overlap.match !== "same")) return undefined;
-  if (older.negated === newer.negated) return rivalry(older, newer, overlap, similarity);
+  if (older.negated === newer.negated)
+    return rivalry(older, newer, overlap, similarity) ?? unaligned(older, newer, overlap);
   const outcome = denial(older, newer, overlap);
   return outcome && newer.never ? "conflicts" : outcome;
 }

@@ -1,5 +1,6 @@
 // Texts that name an entry of a collection, or merely a thing, and so give no value that another could replace.
 import { classOf, clausesOf, isContent } from "./clauses.ts";
+import { kinds } from "./kinds.ts";
 import { attributes, looksPast, stem, words } from "./lexicon.ts";
 import type { Token } from "./tokens.ts";
 
@@ -9,6 +10,15 @@ const isProperty = ({ word }: Token) => (attributes.get(stem(word)) ?? "number")
 const entries =
   words(`note item entry fact memory record ticket issue task bug case order invoice message run test
   sample example topic chapter question`);
+
+const versioned = words("runtime version release compiler interpreter toolchain sdk framework baseline");
+
+/** "Node 22 is our runtime" gives the number as a value, where "Shelf 22 is my job" picks out a shelf. */
+function givesVersion(tokens: readonly Token[], at: number): boolean {
+  const [verb, opening, ...described] = tokens.slice(at + 1).filter(({ tag }) => tag !== "filler");
+  if (verb?.tag !== "be" || !/^(?:definite|self|team)$/.test(opening?.tag ?? "")) return false;
+  return kinds.has(tokens[at - 1]?.word ?? "") || described.some(({ word }) => versioned.has(word));
+}
 
 /** What picks out one of a series: the 12 of "Ticket 12 is assigned to Ana". */
 export function serialOf(tokens: readonly Token[]): string | undefined {
@@ -39,6 +49,7 @@ export function serialOf(tokens: readonly Token[]): string | undefined {
       token.tag === "definite" || (isContent(token) && !isVerb(token, index) && !isProperty(token)),
   );
   const serial = tokens[at];
+  if (givesVersion(tokens, at)) return undefined;
   return serial && names && (label.length > 0 || serial.tag === "name") ? serial.word : undefined;
 }
 

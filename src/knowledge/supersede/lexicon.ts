@@ -64,7 +64,8 @@ export const verbs = classes({
   /** Takes any number of objects at once. */
   many: `like love enjoy hate dislike know speak support accept include contain offer provide allow need require visit
     read watch learn study play eat drink collect follow try add buy get adopt have attend cook depend
-    import export expose call see meet avoid wear practise practice teach start begin integrate translate collaborate talk partner invest sponsor mentor cover publish fail break crash lack install enable disable`,
+    import export expose call see meet avoid wear practise practice teach start begin integrate translate collaborate talk partner invest
+    donate contribute belong sponsor mentor cover publish fail break crash lack install enable disable`,
   plain: `load refresh land arrive cycle walk live reside work drive ride prefer cost pay charge earn weigh listen report join marry date deploy send
     expire end open close die bear wake sleep train commute bank rent ship release indent format smoke`,
 });
@@ -103,6 +104,7 @@ export const attributes = classes({
   address: "address url",
   number: "number",
   size: "size",
+  level: "level",
   time: "time",
   date: "date day",
   colour: "colour color",
@@ -146,7 +148,7 @@ export const qualifiers = classes({
   environment: "production staging development local locally qa sandbox preview canary demo",
   platform: "frontend backend mobile desktop web ios android windows linux macos mac",
   person: `mother father parent sister brother son daughter wife husband partner girlfriend boyfriend friend aunt uncle
-    cousin grandmother grandfather grandma grandpa niece nephew neighbour neighbor colleague roommate`,
+    cousin grandmother grandfather grandma grandpa niece nephew neighbour neighbor colleague roommate competitor rival`,
   occasion:
     "morning afternoon evening night weekend weekday summer winter spring autumn breakfast lunch dinner",
   sphere: "personal work office",

@@ -1,6 +1,6 @@
 // Whether two affirmative claims give different values to something that holds one at a time.
 import type { Claim } from "./claims.ts";
-import { plentiful } from "./lexicon.ts";
+import { generic, plentiful, stems } from "./lexicon.ts";
 import type { Term } from "./terms.ts";
 import { isHard, isNumber, mentions, type Overlap, own, withRole } from "./topics.ts";
 
@@ -8,6 +8,9 @@ export type Outcome = "replaces" | "conflicts" | undefined;
 
 /** The MiniLM cosine above which two statements are on one subject. */
 const RELATED = 0.5;
+const periods = stems("hour night week month quarter year");
+/** Many things can be required at once, but only one version of each. */
+const requirements = stems("require need depend");
 
 function comparable(a: Term, b: Term): boolean {
   if (a.kind && b.kind) return a.kind === b.kind;
@@ -55,6 +58,25 @@ function announced(older: Claim, newer: Claim, found: Evidence, similarity: numb
   if (newer.terms.some(({ guessed }) => guessed) && was[0]?.sort === "name" && is[0]?.sort === "word")
     return undefined;
   if (verbs.some(({ guessed }) => guessed) && (said || !(topical || sameKind))) return undefined;
+  // "The wedding rehearsal" is not the wedding, nor "my billing address" my address.
+  const plain =
+    !said && !older.firstPerson && older.takes === "one" && own(older, newer, "detail").length === 0;
+  const compound = own(newer, older, "topic").some(
+    (term) => !term.attribute && term.slot === "" && !generic.has(term.key),
+  );
+  // A quantity is often given the name of its measure: "coverage" is "the coverage threshold".
+  const quantity =
+    was.every(isNumber) && (attribute || !was.some(({ sort }) => /^(?:date|day|time)$/.test(sort)));
+  if (
+    plain &&
+    compound &&
+    !quantity &&
+    topical &&
+    own(older, newer, "topic").length === 0 &&
+    !sameKind &&
+    !labelled
+  )
+    return "conflicts";
   const anchored = shared.some(({ role, head }) => role !== "detail" || (head && numeric));
   if (anchored || sameKind || labelled) {
     const otherSlot = verbs.length > 0 && (moved || !topical) && !sameKind && !labelled && !attribute;
@@ -111,6 +133,9 @@ function implied(older: Claim, newer: Claim, found: Evidence): Outcome {
   const named = [...was, ...is].some(({ sort }) => sort === "name");
   if (older.takes === "open" || newer.takes === "open")
     return slot && named && topical ? "replaces" : undefined;
+  // One can give to, write for or order from several at once, unless the verb is known to take one.
+  if (named && older.firstPerson && newer.unknownVerb && /^(?:to|for|from|with)$/.test(slot ?? ""))
+    return "conflicts";
   if (named) return slot || withRole(older, "relation").length === 0 || !topical ? "replaces" : "conflicts";
   // Between plain words, only a named place such as "the X of Y" makes them rivals: "slow" does not replace "public".
   const placed = shared.some((term) => term.role === "detail" || term.slot === "of");
@@ -143,6 +168,14 @@ export function rivalry(older: Claim, newer: Claim, overlap: Overlap, similarity
     ((named(older, newer) && measured(newer, older)) || (named(newer, older) && measured(older, newer)))
   )
     return undefined;
+  const per = (claim: Claim, other: Claim) => own(claim, other, "detail").some(({ key }) => periods.has(key));
+  // "$29 a month" and "$290 a year" can both hold.
+  if (numeric && per(older, newer) && per(newer, older)) return newer.change ? "conflicts" : undefined;
+  // "5 mg of ramipril" is not the amount of something else that the newer claim names.
+  const another = own(newer, older, "topic").some((term) => term.head && !term.attribute);
+  if (numeric && another && own(older, newer, "detail").some(({ slot }) => slot === "of")) return undefined;
+  const required = shared.some(({ key }) => requirements.has(key)) && found.labelled && match === "same";
+  if (required && newer.change) return "replaces";
   if (relocates(older, newer, found)) return "replaces";
   if (newer.takes === "many" || (older.takes === "many" && !newer.change)) {
     const counted =

@@ -10,6 +10,12 @@ export type Parts = Record<"topic" | "left" | "rest", Phrase[]>;
 const isHard = (token: Token) => token.tag === "name" || token.tag === "number" || kinds.has(token.word);
 const word = (text: string): Token => ({ word: text, tag: "word" });
 const empty = stems("have get buy start");
+/** Work that falls to one person or tool at a time. */
+const duties =
+  stems(`approve review handle organise organize audit authorise authorize sign coordinate administer
+  supervise triage moderate clean supply power`);
+const isDuty = (object: readonly Token[]) =>
+  object.some(isContent) && !object.some(({ tag }) => tag === "indefinite" || tag === "preposition");
 
 /** Puts what is described first: "Priya owns billing" and "Priya is my manager" give Priya as the value. */
 export function upright(clause: Clause): Clause {
@@ -28,11 +34,17 @@ export function upright(clause: Clause): Clause {
     const roleless = !named || opening === "indefinite" || (verb && looksPast(verb.word));
     return roleless ? clause : { subject: [...described, word("owner")], helpers, rest: value };
   }
+  // "Ingrid approves expenses" is read as "expenses are approved by Ingrid".
+  if (named && verb && duties.has(stem(verb.word)) && verb.word.endsWith("s") && isDuty(described)) {
+    return { subject: described, helpers, verb, rest: [{ word: "by", tag: "preposition" }, ...value] };
+  }
   const post = /^(?:definite|self|team)$/.test(opening) || rest.some(({ tag }) => tag === "possessive");
   const common =
     rest[0]?.word === "on-call" ||
     (post && opening !== "preposition" && rest.some(({ tag }) => tag === "word"));
-  const bare = subject.every((token) => isContent(token) || token.tag === "filler");
+  const bare = subject.every(
+    (token, index) => isContent(token) || token.tag === "filler" || (index === 0 && token.tag === "and"),
+  );
   return !verb && named && bare && common ? { subject: described, helpers, rest: value } : clause;
 }
 
@@ -99,7 +111,10 @@ function partOf(phrase: Phrase, phrases: readonly Phrase[], clause: Clause, chan
   const adjective = !clause.verb && index === 1 && !phrases[0]?.tokens.some(isHard) && tokens.some(isHard);
   const purpose = index > 0 && /^(?:for|as)$/.test(slot) && tokens[0]?.tag !== "number" && !adjective;
   if (purpose || slot === "when" || slot === "during") return "topic";
-  if (phrases.slice(0, index).some((other, at) => at > 0 && other.slot === "for") && slot === "in")
+  if (
+    phrases.slice(0, index).some((other, at) => at > 0 && other.slot === "for") &&
+    (slot === "in" || (slot === "to" && !classOf(clause.verb)?.match(/change|swap/)))
+  )
     return "topic";
   // In "standup is at 9 on Mondays" the day picks out one standup. With no other value, it is the value.
   const valued = phrases.some((other) => other !== phrase && other.tokens.some(isHard));
@@ -110,7 +125,11 @@ function partOf(phrase: Phrase, phrases: readonly Phrase[], clause: Clause, chan
   if (slot !== "" && index > 0 && scoped) return "topic";
   const object =
     index === 0 && slot === "" && clause.verb && !clause.subject.some(isContent) && !tokens.some(isHard);
-  return object && phrases.some((other) => other.tokens.some(isHard)) ? "topic" : "rest";
+  const purposeAt = clause.verb?.word.startsWith("prefer")
+    ? phrases.findIndex((other) => other.slot === "for")
+    : -1;
+  const candidates = purposeAt > 0 ? phrases.slice(0, purposeAt) : phrases;
+  return object && candidates.some((other) => other.tokens.some(isHard)) ? "topic" : "rest";
 }
 
 export function partsOf(clause: Clause, change: boolean): Parts {

@@ -23,6 +23,8 @@ export interface Term {
   guessed?: boolean;
   /** The name that a number follows, as in "Node 22". */
   label?: string;
+  /** It has what the claim is about: the dog of "the dog's dose". */
+  possessor?: boolean;
 }
 
 export const sameTerm = (a: Term, b: Term): boolean =>
@@ -37,7 +39,8 @@ export function termOf(token: Token, role: Term["role"], slot = "", head = true)
   const stemmed = token.measure ? token.word.replace(/days$/, "day") : stem(token.word);
   const synonym = synonyms.get(stemmed);
   const root = synonym ? stem(synonym) : stemmed;
-  const attribute = token.tag === "word" ? attributes.get(stemmed) : undefined;
+  const attribute =
+    token.tag === "word" && (head || token.word !== "home") ? attributes.get(stemmed) : undefined;
   const qualifier = token.measure === "day" ? "day" : role === "relation" ? undefined : qualifiers.get(root);
   const named =
     token.tag === "name" &&
@@ -64,6 +67,7 @@ export function termsOf({ slot, tokens }: Phrase, role: Term["role"]): Term[] {
     if (!isContent(token)) return [];
     const [before, after] = [tokens[index - 1], tokens[index + 1]];
     const term = termOf(token, role, slot, !after || !isContent(after));
+    if (after?.tag === "possessive") return { ...term, possessor: true };
     const labelled = token.measure === "count" && before && (before.tag === "name" || kinds.has(before.word));
     return labelled ? { ...term, label: termOf(before, role).key } : term;
   });

@@ -13,6 +13,7 @@ export interface Token {
 /** Idioms become single words, and contractions whole ones. */
 const rewrites: [RegExp, string][] = [
   [/[’‘]/g, "'"],
+  [/(?<=\p{L}s)'(?= \p{L})/gu, "'s"],
   [/\b[Tt]he user's\b|^User's\b/g, "my"],
   [/\b[Tt]he user\b(?= \w+(?:s|ed)\b| is)|^User\b(?= \w+(?:s|ed)\b| is)/g, "I"],
   [/\b(?:can't|cannot) stand\b/gi, "hate"],
@@ -33,7 +34,7 @@ const rewrites: [RegExp, string][] = [
   [/\bin favou?r of\b/g, "for"],
   [/\b(?:from now on|going forward|these days|as of (?:now|today)|from here on)\b/gi, "now"],
   [
-    /\b(?:g[ai]ven? up(?: on)?|got rid of|(?:moved|migrated|switched) (?:off(?: of)?|away from|out of))\b/gi,
+    /\b(?:g[ai]ven? up(?: on)?|got rid of|c[ao]me off|(?:moved|migrated|switched) (?:off(?: of)?|away from|out of))\b/gi,
     "dropped",
   ],
   [/\b(?:am|is|are) (?:now )?(?:in charge of|responsible for)\b/g, "owns"],
@@ -62,6 +63,18 @@ const rewrites: [RegExp, string][] = [
   ],
   [/\bruns(?= the (?:\S+ ){0,2}(?:team|department|group|office|project)\b)/g, "leads"],
   [/\b(left|quit|retired|resigned|stepped down) and (?=my |our |the |\p{Lu})/gu, "$1; "],
+  [/\b(?:when|after|once)(?= (?:\S+ ){1,2}(?:left|quit|retired|resigned|stepped down)\b)/g, "because"],
+  [/\b(?:rent|share)(s?) an? (?:\S+ )?(?:studio|flat|apartment|house|room|condo) (?=in )/g, "live$1 "],
+  [
+    /\b(?:bought|found|got|rented) an? (?:\S+ ){1,2}in ((?:\p{Lu}\S* ){1,3})and moved (?:there|in\b(?! \p{Lu}))/gu,
+    "moved to $1",
+  ],
+  [
+    /\b(?:I|[Ww]e)(?: have)? (?:hired|appointed|named) ((?:\p{Lu}\S* ){1,3})as ((?:my|our|the) [a-z -]{2,30})/gu,
+    "$2 is now $1",
+  ],
+  [/\b(?:passed|handed over) to(?= \p{Lu})/gu, "changed to"],
+  [/\bI(?: have)?(?: just)? turned (?=\d+\b(?! [a-z]+s\b))/g, "I am now "],
   [/\bany more\b/g, "anymore"],
   [/\bdropped(?= [^,.]{0,60}\bto \D?\d)/gi, "lowered"],
   [/\bnow that\b/g, "now because"],
@@ -72,7 +85,10 @@ const rewrites: [RegExp, string][] = [
   [/\btwice\b/g, "2 times"],
   [/(?<=\b[A-Z][a-z]+ \d\d?(?:st|nd|rd|th)?), (?=\d{4}\b)/g, " "],
   [/\bon call\b/g, "on-call"],
-  [/^(?:(?:update|correction|heads up|scrap that|scratch that|change of plans?)[,:]|actually,?)/gi, "now"],
+  [
+    /^(?:(?:(?:quick |small )?(?:update|correction)|heads up|new (?:policy|rule|plan)|scrap that|scratch that|change of plans?)[,:]|actually,?)/gi,
+    "now",
+  ],
   [
     /^(?:(?:please )?(?:remember|note|keep in mind)(?: that|:|,)?|for the record,?|(?:it )?turns out(?: that)?) (?!#?\d)/gi,
     "",

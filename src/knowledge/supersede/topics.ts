@@ -45,10 +45,23 @@ function contrast(older: Claim, newer: Claim, lost: Term[], gained: Term[]): boo
   const someone = (terms: Term[]) => terms.some((term) => term.spelling && term.slot === "");
   if ((personal(older) && !newer.firstPerson && someone(gained)) || (personal(newer) && someone(lost)))
     return true;
+  // "I weigh" and "the cat weighs" have one verb and two subjects.
+  const acts = (claim: Claim, other: Claim, extra: Term[]) =>
+    !claim.firstPerson &&
+    extra.some((term) => isNoun(term) && term.slot === "" && !generic.has(term.key)) &&
+    withRole(claim, "relation").some((verb) =>
+      withRole(other, "relation").some((same) => sameTerm(verb, same)),
+    );
+  if (personal(older) && acts(newer, older, gained)) return true;
+  if (personal(newer) && acts(older, newer, lost)) return true;
+  const mine = (claim: Claim, other: Claim, extra: Term[]) =>
+    claim.owner === "self" && extra.some(({ possessor }) => possessor) && !(other.aside || claim.aside);
+  if (mine(older, newer, gained) || mine(newer, older, lost)) return true;
   // "No more coffee" ends the morning coffee too.
   if (newer.negated && newer.change) return false;
-  // "Every morning" tells how often, and a change need not repeat it.
-  const scopes = (term: Term) => !newer.change || (term.qualifier !== undefined && term.slot !== "every");
+  // "Every morning" and "before breakfast" tell when, and a change need not repeat it.
+  const scopes = (term: Term) =>
+    !newer.change || (term.qualifier !== undefined && !/^(?:every|before|after)$/.test(term.slot));
   return lost.some((term) => singlesOut(term) && scopes(term));
 }
 
@@ -64,12 +77,17 @@ function matchOf(lost: Term[], gained: Term[], related: boolean): Match {
 }
 
 export function overlapOf(older: Claim, newer: Claim): Overlap {
-  const [lost, gained] = [unmatched(older, newer), unmatched(newer, older)];
+  const gained = unmatched(newer, older);
+  // "The nursery" is "my daughter's nursery" again, where a change names no one else.
+  const resumed = newer.change && !newer.owner && older.owner !== undefined && !gained.some(isNoun);
+  const lost = unmatched(older, newer).filter(({ possessor }) => !(resumed && possessor));
   if (contrast(older, newer, lost, gained)) return { match: "different", shared: [] };
   const within = (claim: Claim, other: Claim) =>
     claim.terms.filter((term) => term.role !== "value" && mentions(other, term));
   const shared = [...within(older, newer), ...within(newer, older)];
-  const related = shared.some((term) => isNoun(term) && !generic.has(term.key));
+  // A verb on one side, as in "is collected" and "collection", does not make one thing of two subjects.
+  const verbs = shared.filter(({ role }) => role === "relation").map(({ key }) => key);
+  const related = shared.some((term) => isNoun(term) && !generic.has(term.key) && !verbs.includes(term.key));
   return { match: matchOf(lost, gained, related), shared };
 }
 
