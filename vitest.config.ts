@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 /** Suites that need more than a clone: `../shared`, the embedding model, Hermes or a package install. */
@@ -7,6 +8,8 @@ const common = { setupFiles: ["test/helpers/isolate.ts"], hookTimeout: 120_000 }
 
 export default defineConfig({
   test: {
+    // Most tests wait on a daemon or a thread, so even two cores have room for two at once.
+    maxWorkers: Math.max(2, availableParallelism() - 1),
     projects: [
       {
         test: {
