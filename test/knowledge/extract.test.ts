@@ -262,3 +262,9 @@ it.each([
   for (const length of [290, 490, 1990]) extract(`${unit.repeat(length / unit.length)}x`);
   expect(performance.now() - began).toBeLessThan(2000);
 });
+
+it.each(["Phew, ", "Small change: ", "One more thing: ", "Make a note that "])(
+  "looks past the opener %j",
+  (opener) =>
+    expect(texts(`${opener}the standup is at 10:15 now.`)).toEqual(["The standup is at 10:15 now."]),
+);

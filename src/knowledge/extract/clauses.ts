@@ -15,7 +15,8 @@ const marker =
   for_the_record for_context for_reference for_future_reference just_so_you_know just_fyi heads[_-]up
   to_be_honest to_be_clear tbh in_general in_fact as_you_know as_I_(?:said|mentioned) unfortunately luckily
   on_(?:another|a_different|a_side|a_related|that)_note that_said you_know you_see the_thing_is in_the_end
-  (?:good|big|bad)_news (?:quick_|small_)?(?:update|correction|reminder)(?=[:,]) change_of_plans?
+  (?:good|big|bad)_news (?:(?:one|a)_)?(?:(?:quick|small|slight|minor|big|important|more)_)?(?:update|correction|reminder|change|thing|note|news)(?=[:,])
+  (?:phew|ugh|oops|whoops|wow|yay|argh|finally|sadly|happily|guess_what)(?=[,!:]) (?:make|take)_a_note(?:_that)?(?!_of) change_of_plans?
   (?:now,_)?(?:switch|chang|shift)ing_gears[^,]{0,40} scratch_that on_second_thoughts? after_all new_(?:policy|rule|plan)(?=:) decision(?=:) rule(?=:) turns_out it_turns_out_that
   since(?=_(?:I|we|my|our)\\b) as(?=_(?:I|we|my|our)\\b) because given_that considering(?:_that)? it's_just_that
   speaking_of[^,]{1,60}, I_(?:should|forgot_to)_mention(?:_that)? did_I_mention(?:_that)?
