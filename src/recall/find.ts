@@ -57,6 +57,10 @@ export async function find(
     cwd ? dataset.placeOf(folderAndParents(cwd)) : undefined,
     mode === "keyword" || mode === "semantic" ? undefined : windowIn(options.timeZone, asked.text, now),
     dataset.retracted(),
+    // While the query is being embedded, the store can already read its terms' postings.
+    mode === "keyword" || embeddings.obstacle()
+      ? undefined
+      : dataset.search({ terms: asked.terms, filter: options.filter, keywordLimit: 0, vectorLimit: 0 }),
   ]);
   const inWindow = window && narrowed(options.filter, window);
   const filter = (mode === "temporal" && inWindow) || options.filter;
@@ -64,9 +68,15 @@ export async function find(
   const vector = values && { model: embeddings.model.id, values };
   const look = (request: Partial<SearchQuery>) =>
     dataset.search({ terms: [], keywordLimit: 0, vectorLimit: 0, filter, vector, ...request });
+  // Reading and scoring candidates is most of a search, and the prompt path needs only the first few.
+  const breadth = options.thorough ? 70 : 40;
   const firstLook = async ({ terms }: Query): Promise<SearchResult> => {
     const [found, timely] = await Promise.all([
-      look({ terms, keywordLimit: semantic ? 0 : 70 + wanted * 3, vectorLimit: 30 + wanted * 2 }),
+      look({
+        terms,
+        keywordLimit: semantic ? 0 : breadth + wanted * 3,
+        vectorLimit: Math.round(breadth * 0.43) + wanted * 2,
+      }),
       inWindow && mode !== "temporal" ? look({ terms, ...smallArms, filter: inWindow }) : undefined,
     ]);
     const candidates = uniqueBy(
