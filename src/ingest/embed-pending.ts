@@ -20,9 +20,12 @@ export async function embedPending(
   const backlog = pending.length === passagesPerStep;
   const made = new Map<string, Float32Array>();
   const entries = [];
-  for (const { passage, text, textKey, known } of pending) {
+  for (const { passage, text, textKey, known, isMemory } of pending) {
     signal.throwIfAborted();
-    const vector = known ?? made.get(textKey) ?? (await embeddings.embedInBackground(text, { backlog }));
+    // A new memory does not give way to queries: the next one may be waiting to learn what it replaces.
+    const embed = () =>
+      isMemory && !backlog ? embeddings.embed(text) : embeddings.embedInBackground(text, { backlog });
+    const vector = known ?? made.get(textKey) ?? (await embed());
     made.set(textKey, vector);
     entries.push({ passage, textKey, vector });
   }
