@@ -114,6 +114,17 @@ export function saidAt({ validFrom, evidence }: MemoryRecord, asOf = Number.POSI
   );
 }
 
+/** Whether a memory's evidence falls in this passage of a turn. */
+export function cites(
+  { evidence }: Pick<MemoryRecord, "evidence">,
+  { id, start, text }: { id: string; start: number; text: string },
+): boolean {
+  return evidence.some(
+    (cited) =>
+      cited.event === id && (cited.start ?? 0) < start + text.length && (cited.end ?? Infinity) > start,
+  );
+}
+
 /** Says that an id was forgotten. It holds no text and always wins. */
 export interface Tombstone {
   id: string;
@@ -121,6 +132,10 @@ export interface Tombstone {
 }
 
 export type PassageKind = EventKind | "memory" | "document";
+
+export function isHistory(kind: PassageKind): kind is EventKind {
+  return kind !== "memory" && kind !== "document";
+}
 
 /** A searchable span of `searchText(record)`. Derived, so nothing cites one. */
 export interface Passage {

@@ -1,4 +1,4 @@
-import type { MemoryRecord } from "../core/records.ts";
+import { cites, type MemoryRecord } from "../core/records.ts";
 import { fillerWords } from "../core/stop-words.ts";
 import { termsOf, termsOfToken, tokensOf } from "../core/terms.ts";
 import type { Candidate } from "../store/search.ts";
@@ -55,11 +55,7 @@ export function statesRetracted(retracted: readonly MemoryRecord[]): (passage: P
     // A memory that someone stored on purpose is a fact of its own.
     (kind === "memory" ? event !== undefined : kind !== "document") &&
     facts.some(({ evidence, retractedAt = 0, statement, specifics }) => {
-      const isCited = evidence.some(
-        (cited) =>
-          cited.event === id && (cited.start ?? 0) < start + text.length && (cited.end ?? Infinity) > start,
-      );
-      if (isCited) return true;
+      if (cites({ evidence }, { id, start, text })) return true;
       if (at > retractedAt + retractionGraceMs) return false;
       const isReply =
         kind === "assistant" &&

@@ -1,6 +1,6 @@
 // Puts what is true now ahead of what it replaced, among memories and history alike.
 import type { MemoryId } from "../core/ids.ts";
-import { type MemoryRecord, saidAt, withHeadings } from "../core/records.ts";
+import { cites, type MemoryRecord, saidAt, withHeadings } from "../core/records.ts";
 import { termsOf } from "../core/terms.ts";
 import { specificsOf } from "../knowledge/retraction.ts";
 import { rivalry, standings } from "../knowledge/standing.ts";
@@ -57,7 +57,8 @@ export async function putCurrentFirst(
       for (const other of conflictsWith) lift(hits.get(other.id), hit, 0.99);
       // Its own turn still has the words that an update corrected.
       if (memory.versions?.some(({ text }) => text !== memory.text)) {
-        for (const turn of history.filter((each) => cites(memory, each))) outdate(turn, memory, undefined);
+        for (const turn of history.filter((each) => cites(memory, each.candidate)))
+          outdate(turn, memory, undefined);
       }
       continue;
     }
@@ -65,13 +66,16 @@ export async function putCurrentFirst(
       (before.get(hit) ?? 0) >= floor ? repeats(memory, replacedBy, searcher.query, asOf) : () => false;
     const outdated = [
       hit,
-      ...history.filter((each) => (cites(memory, each) || says(each)) && !cites(replacedBy, each)),
+      ...history.filter(
+        (each) => (cites(memory, each.candidate) || says(each)) && !cites(replacedBy, each.candidate),
+      ),
     ];
     for (const each of outdated) {
       // A turn may have matched for something else that it says.
       if (each === hit || (before.get(hit) ?? 0) >= floor) {
         lift(hits.get(replacedBy.id), each, 1.02);
-        for (const turn of history.filter((other) => cites(replacedBy, other))) lift(turn, each, 1.01);
+        for (const turn of history.filter((other) => cites(replacedBy, other.candidate)))
+          lift(turn, each, 1.01);
         outdate(each, replacedBy, validUntil);
       }
     }
@@ -86,13 +90,6 @@ function outdate(hit: Ranked, replacedBy: MemoryRecord, validUntil: number | und
 
 function isMemory({ candidate }: Ranked): boolean {
   return candidate.kind === "memory";
-}
-
-function cites({ evidence }: MemoryRecord, { candidate: { id, start, text } }: Ranked): boolean {
-  return evidence.some(
-    (cited) =>
-      cited.event === id && (cited.start ?? 0) < start + text.length && (cited.end ?? Infinity) > start,
-  );
 }
 
 /** Where it had last been stated by then. */

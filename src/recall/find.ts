@@ -9,7 +9,7 @@ import type { Dataset } from "../store/store.ts";
 import { windowIn } from "./context/zone.ts";
 import { putCurrentFirst } from "./current.ts";
 import { spread } from "./graph/spread.ts";
-import { type Query, withoutPhrase } from "./query.ts";
+import { hasSubject, type Query, withoutPhrase } from "./query.ts";
 import { bestFirst, isRelevant, type Ranked, scoring } from "./rank.ts";
 import { reranked } from "./rerank.ts";
 import type { Searcher } from "./searcher.ts";
@@ -109,19 +109,18 @@ export async function find(
   const relevant = (hits: Ranked[]): Ranked[] => hits.filter((hit) => isRelevant(hit, query, thresholds));
 
   let ranked = relevant(scored.filter(({ candidate }) => !isHidden(candidate)));
-  const hasSubject = query.words.some((word) => !word.filler);
   // A question that names only a time is answered by whatever was said then.
-  if ((inWindow || mode === "temporal") && !hasSubject) {
+  if ((inWindow || mode === "temporal") && !hasSubject(query)) {
     const { ranked: recent } = await searcher.more({ recentLimit: wanted * 2, filter: inWindow ?? filter });
     ranked = recent.map((hit) => ({ ...hit, score: 1 - (now - (hit.candidate.at ?? 0)) / now }));
   }
   ranked = bestFirst(ranked);
-  if (options.thorough && values && hasSubject) {
+  if (options.thorough && values && hasSubject(query)) {
     ranked = await reranked(embeddings, searcher, ranked);
     const obstacle = embeddings.rerankObstacle();
     if (obstacle) degraded.push(`The best hits are not reranked. ${obstacle.message} ${obstacle.hint}`);
   }
-  if (mode === "auto" || mode === "graph") ranked = await spread(searcher, ranked, { mode, wanted });
+  if (mode === "auto" || mode === "graph") ranked = await spread(searcher, ranked, mode);
 
   // History is ranked by what is current even when the memories that say so are not to be shown.
   if (!filter.kinds || filter.kinds.includes("memory"))

@@ -2,7 +2,7 @@ import type { Hit } from "../contract/recall.ts";
 import { defined, uniqueBy } from "../core/collections.ts";
 import type { DocumentPlace } from "../core/documents.ts";
 import { textKey } from "../core/ids.ts";
-import { type MemoryRecord, saidAt } from "../core/records.ts";
+import { isHistory, type MemoryRecord, saidAt } from "../core/records.ts";
 import { isoTime } from "../core/time.ts";
 import type { Ranked, Thresholds } from "./rank.ts";
 
@@ -30,16 +30,15 @@ export function toHit(ranked: Ranked, thresholds: Thresholds): Hit {
   const { id, kind, text, at, agent, sessionId, session, project, type, tags, event, source, title } =
     ranked.candidate;
   const { replaces = [], conflictsWith = [], replacedBy, validUntil } = ranked.standing ?? {};
-  const isHistory = kind !== "memory" && kind !== "document";
   return defined({
-    ...{ id, kind: isHistory ? ("history" as const) : kind, text },
+    ...{ id, kind: isHistory(kind) ? ("history" as const) : kind, text },
     ...{ score: Number(ranked.score.toFixed(4)), why: why(ranked, thresholds), at: isoTime(at) },
     ...{
       agent,
       sessionId,
       session,
       project,
-      role: isHistory ? kind : undefined,
+      role: isHistory(kind) ? kind : undefined,
       type,
       tags,
       event,

@@ -81,3 +81,7 @@ export function withoutPhrase(query: Query, phrase: string): Query {
     words: query.words.map((word) => (terms.has(word.term) ? { ...word, filler: true } : word)),
   };
 }
+
+export function hasSubject({ words }: Query): boolean {
+  return words.some((word) => !word.filler);
+}

@@ -4,7 +4,7 @@ import type { Standing } from "../knowledge/standing.ts";
 import type { EmbeddingModel } from "../models/catalog.ts";
 import type { Candidate, SearchResult } from "../store/search.ts";
 import { type KeywordMatch, keywordMatcher } from "./keywords.ts";
-import type { Query } from "./query.ts";
+import { hasSubject, type Query } from "./query.ts";
 import { type Matched, sessionEvidence, withNeighbours } from "./surroundings.ts";
 import type { TimeWindow } from "./time-window.ts";
 
@@ -126,9 +126,8 @@ export function scoring(query: Query, found: SearchResult, options: RankOptions)
 
 /** Whether it has any real tie to the query. */
 export function isRelevant({ candidate, keywords }: Ranked, query: Query, thresholds: Thresholds): boolean {
-  const hasSubject = query.words.some((word) => !word.filler);
   return (
-    keywords.words.some((word) => !(word.filler && hasSubject)) ||
+    keywords.words.some((word) => !(word.filler && hasSubject(query))) ||
     (candidate.similarity ?? 0) >= thresholds.unrelated
   );
 }

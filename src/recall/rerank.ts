@@ -1,6 +1,6 @@
 // A cross-encoder reads the question together with each of the best few, which vectors and keywords cannot.
 import { groupBy } from "../core/collections.ts";
-import { withHeadings } from "../core/records.ts";
+import { isHistory, withHeadings } from "../core/records.ts";
 import type { Embeddings } from "../models/embeddings.ts";
 import type { Candidate } from "../store/search.ts";
 import { excerpt } from "./excerpt.ts";
@@ -62,13 +62,15 @@ async function inTheirSetting(
   { query, more }: Searcher,
   candidates: readonly Candidate[],
 ): Promise<string[]> {
-  const isTurn = ({ kind }: Candidate): boolean => kind !== "memory" && kind !== "document";
-  const passages = candidates.filter(isTurn).flatMap(({ sequence }) => [sequence - 1, sequence + 1]);
+  const passages = candidates
+    .filter(({ kind }) => isHistory(kind))
+    .flatMap(({ sequence }) => [sequence - 1, sequence + 1]);
   const neighbours =
     passages.length > 0 ? (await more({ passages })).ranked.map(({ candidate }) => candidate) : [];
   return candidates.map((candidate) => {
     const { text, sequence, session } = candidate;
-    if (!isTurn(candidate)) return withHeadings(candidate, excerpt(text, query, ownBytes + neighbourBytes));
+    if (!isHistory(candidate.kind))
+      return withHeadings(candidate, excerpt(text, query, ownBytes + neighbourBytes));
     const beside = (offset: number): string => {
       const neighbour = neighbours.find(
         (each) => each.sequence === sequence + offset && each.session === session,

@@ -1,7 +1,9 @@
 // A turn is understood by those around it: an answer need not repeat its question, and a session
 // that keeps coming back to a subject is more about it than one that names it once.
+
 import { groupBy, sum } from "../core/collections.ts";
 import type { SessionId } from "../core/ids.ts";
+import { isHistory } from "../core/records.ts";
 import type { Candidate } from "../store/search.ts";
 import { bm25, type Counts, type KeywordMatch } from "./keywords.ts";
 import type { Query } from "./query.ts";
@@ -26,7 +28,7 @@ const smoothingSessions = 3;
 export function withNeighbours(matched: readonly Matched[]): (each: Matched) => Counts {
   const bySequence = new Map(matched.map((each) => [each.candidate.sequence, each]));
   return ({ candidate, keywords }) => {
-    if (candidate.kind === "memory" || candidate.kind === "document") return keywords.counts;
+    if (!isHistory(candidate.kind)) return keywords.counts;
     let counts: Map<string, number> | undefined;
     for (const [offset, weight] of neighbourWeights) {
       const neighbour = bySequence.get(candidate.sequence + offset);
@@ -44,9 +46,7 @@ export function sessionEvidence(
   matched: readonly Matched[],
   meaningOf: (similarity: number) => number,
 ): Map<SessionId | undefined, number> {
-  const turns = matched.filter(
-    ({ candidate }) => candidate.kind !== "memory" && candidate.kind !== "document",
-  );
+  const turns = matched.filter(({ candidate }) => isHistory(candidate.kind));
   const sessions = [...groupBy(turns, ({ candidate }) => candidate.session)].map(([id, members]) => {
     const counts = new Map<string, number>();
     for (const { keywords } of members)

@@ -29,7 +29,7 @@ const maxQuestionNames = 8;
 export async function spread(
   searcher: Searcher,
   ranked: readonly Ranked[],
-  { mode }: { mode: "auto" | "graph"; wanted: number },
+  mode: "auto" | "graph",
 ): Promise<Ranked[]> {
   const top = ranked[0]?.score;
   if (!top) return [...ranked];
