@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { realpathSync, rmSync } from "node:fs";
 import { type DaemonInfo, readDaemonInfo, settingDigest, startSettings } from "../contract/daemon.ts";
+import { within } from "../core/async.ts";
 import { writeFileAtomic } from "../core/files.ts";
 import type { Host } from "../core/host.ts";
 import type { Log } from "../core/log.ts";
@@ -10,7 +11,7 @@ import { loadSettings, withAgentVariables } from "../core/settings.ts";
 import type { FileLock } from "../core/sqlite.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { faultFields } from "./log-file.ts";
-import { Requests, within } from "./requests.ts";
+import { Requests } from "./requests.ts";
 import { listen } from "./server.ts";
 import { type Watched, Watcher } from "./watcher.ts";
 

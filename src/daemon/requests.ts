@@ -1,3 +1,4 @@
+import { within } from "../core/async.ts";
 import { WaymarkError } from "../core/errors.ts";
 
 /** Refused before any work began, so the caller may send it to the next daemon. */
@@ -45,12 +46,4 @@ export class Requests {
     });
     for (const interrupt of this.#running.values()) interrupt(interrupted);
   }
-}
-
-/** Waits for `work`, but no longer than `ms`. */
-export async function within(ms: number, work: Promise<unknown>): Promise<void> {
-  let timer: NodeJS.Timeout | undefined;
-  await Promise.race([work, new Promise((resolve) => (timer = setTimeout(resolve, ms)))]).finally(() =>
-    clearTimeout(timer),
-  );
 }

@@ -2,9 +2,9 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
+import { within } from "../core/async.ts";
 import { WaymarkError } from "../core/errors.ts";
 import { type AppOptions, createApp, errorResponse } from "./app.ts";
-import { within } from "./requests.ts";
 
 export interface Server {
   url: string;
